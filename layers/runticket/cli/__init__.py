@@ -6,26 +6,24 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
-import typer
+import click
 
 from runticket.cli import commands
 from runticket.errors import RunticketError, UsageError
 
 
-def _application(wanted: str | None) -> typer.Typer:
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-
-    @app.callback()
-    def about() -> None:
-        """Turn crude oil run tickets into exact production records."""
-
+def _application(wanted: str | None) -> click.Group:
+    app = click.Group(
+        help="Turn crude oil run tickets into exact production records.",
+        context_settings={"show_default": True, "max_content_width": 120},
+    )
     names = [module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
     for name in [wanted] if wanted in names else names:
-        module = importlib.import_module(f"{commands.__name__}.{name.replace('-', '_')}")
-        if hasattr(module, "app"):
-            app.add_typer(module.app, name=name)
-        else:
-            app.command(name)(module.run)
+        command = importlib.import_module(f"{commands.__name__}.{name.replace('-', '_')}").run
+        # Otherwise a list of commands cuts each description short.
+        for listed in (command, *getattr(command, "commands", {}).values()):
+            listed.short_help = listed.help
+        app.add_command(command, name)
     return app
 
 

@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from runticket.errors import UsageError
 from runticket.settings import Settings
@@ -15,14 +15,16 @@ from runticket.settings import Settings
 if TYPE_CHECKING:
     from runticket.wiring.home import Home
 
-Paths = Annotated[list[Path], typer.Argument(help="Ticket files, or folders of them.", show_default=False)]
-State = Annotated[Path | None, typer.Option(metavar="DIR", help="The ledger's folder on this machine.")]
-Stack = Annotated[str | None, typer.Option(metavar="NAME", help="A deployed stack, in place of --state.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
-Month = Annotated[str, typer.Option(metavar="YYYY-MM", help="The month of the haul.")]
-AnyMonth = Annotated[str | None, typer.Option(metavar="YYYY-MM", help="Only hauls of this month.")]
-ReaderMode = Annotated[str | None, typer.Option(metavar="MODE", help="rules, model, cascade or both.")]
-By = Annotated[str | None, typer.Option(metavar="NAME", help="Who signs. Your login name by default.")]
+PATH = click.Path(path_type=Path)
+
+paths = click.argument("paths", type=PATH, nargs=-1, required=True, help="Ticket files, or folders of them.")
+state = click.option("--state", type=PATH, metavar="DIR", help="The ledger's folder on this machine.")
+stack = click.option("--stack", metavar="NAME", help="A deployed stack, in place of --state.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+month = click.option("--month", required=True, metavar="YYYY-MM", help="The month of the haul.")
+any_month = click.option("--month", metavar="YYYY-MM", help="Only hauls of this month.")
+reader = click.option("--reader", metavar="MODE", help="rules, model, cascade or both.")
+by = click.option("--by", metavar="NAME", help="Who signs. Your login name by default.")
 
 
 @contextmanager

@@ -1,1 +1,1 @@
-"""One module a command. Each has `run`, or `app` when it has subcommands."""
+"""One module a command, which is its `run`."""

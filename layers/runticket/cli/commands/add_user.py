@@ -1,17 +1,16 @@
 import re
-from typing import Annotated
 
-import typer
+import click
 
 from runticket.cli.output import say
 from runticket.errors import UsageError
 
 
-def run(
-    email: Annotated[str, typer.Argument(help="The address that they sign in with.", show_default=False)],
-    role: Annotated[str, typer.Option(help="An accountant decides; a viewer only reads.")] = "accountant",
-    stack: Annotated[str, typer.Option(metavar="NAME", help="The deployed stack.")] = "RunTicket",
-) -> None:
+@click.command()
+@click.argument("email", help="The address that they sign in with.")
+@click.option("--role", default="accountant", help="An accountant decides; a viewer only reads.")
+@click.option("--stack", default="RunTicket", metavar="NAME", help="The deployed stack.")
+def run(email: str, role: str, stack: str) -> None:
     """Invite someone to a stack's review page, or change their role."""
     from runticket.adapters.cognito import ROLES, Users
     from runticket.wiring.aws import AwsHome

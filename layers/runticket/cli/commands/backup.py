@@ -1,16 +1,15 @@
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from runticket.cli import options
 from runticket.cli.output import note, plural
 
 
-def run(
-    state: Annotated[Path, typer.Option(metavar="DIR", help="The ledger's folder.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The zip to write.")],
-) -> None:
+@click.command()
+@click.option("--state", type=options.PATH, required=True, metavar="DIR", help="The ledger's folder.")
+@click.option("--out", type=options.PATH, required=True, metavar="FILE", help="The zip to write.")
+def run(state: Path, out: Path) -> None:
     """Copy a ledger, with its originals and snapshots, into one zip. Safe while `serve` runs."""
     from runticket.adapters.backup import back_up
 

@@ -1,19 +1,17 @@
-"""runticket check"""
-
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from runticket.cli import options
 from runticket.errors import UsageError
 
 
-def run(
-    folder: Annotated[Path, typer.Argument(help="The operator folder.", metavar="DIR")],
-    as_json: Annotated[bool, typer.Option("--json", help="One object a problem.")] = False,
-) -> None:
+@click.command()
+@click.argument("folder", type=options.PATH, help="The operator folder.", metavar="DIR")
+@click.option("--json", "as_json", is_flag=True, help="One object a problem.")
+def run(folder: Path, as_json: bool) -> None:
     """Report every problem in an operator folder."""
     from runticket.leasebook import check_folder
 

@@ -1,17 +1,20 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
+
+from runticket.cli import options
 
 _ROW = "{:>4}  {:>12}  {:>14}  {:>13}  {:>9}  {}".format
 
 
-def run(
-    runs: Annotated[list[Path], typer.Argument(help="Folders from `eval --out`, or their summaries.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a run.")] = False,
-) -> None:
+@click.command()
+@click.argument(
+    "runs", type=options.PATH, nargs=-1, required=True, help="Folders from `eval --out`, or their summaries."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a run.")
+def run(runs: tuple[Path, ...], as_json: bool) -> None:
     """Rank eval runs of one corpus: the most right, then the cheapest, then the fastest."""
     from runticket.scoring import words
     from runticket.scoring.ranking import rank

@@ -1,30 +1,28 @@
-import json as json_text
-from typing import Annotated, Literal
+import json
+from pathlib import Path
+from typing import Literal, get_args
 
-import typer
+import click
 
 from runticket.cli import options
 from runticket.cli.output import note, say
 
-app = typer.Typer(
-    no_args_is_help=True, help="Differences from purchasers' statements, until they are resolved."
-)
-
-Ticket = Annotated[
-    str, typer.Argument(help="The ticket's number, or the difference's id.", show_default=False)
-]
-Purchaser = Annotated[str, typer.Option(metavar="NAME", help="Whose statement.")]
-Note = Annotated[str, typer.Option("--note", metavar="TEXT", help="Kept with the difference.")]
 Resolution = Literal["paid", "accepted", "written_off", "open"]
 
 
-@app.command("list")
+@click.group()
+def run() -> None:
+    """Differences from purchasers' statements, until they are resolved."""
+
+
+@run.command("list")
+@options.state
+@options.stack
+@options.any_month
+@click.option("--resolved", is_flag=True, help="The resolved ones too.")
+@options.as_json
 def list_differences(
-    state: options.State = None,
-    stack: options.Stack = None,
-    month: options.AnyMonth = None,
-    resolved: Annotated[bool, typer.Option("--resolved", help="The resolved ones too.")] = False,
-    json: options.Json = False,
+    state: Path | None, stack: str | None, month: str | None, resolved: bool, as_json: bool
 ) -> None:
     """The open differences of every kept statement, against the records as they now stand."""
     from runticket.cli.month_output import reconciled, show_findings
@@ -38,10 +36,10 @@ def list_differences(
         for kept in statements:
             found = reconcile(Books(home), kept)
             listed = [f for f in found.findings if f.resolution == "open" or (resolved and f.notes)]
-            if json:
+            if as_json:
                 whose = {"month": kept.month, "purchaser": kept.purchaser}
                 for finding in listed:
-                    print(json_text.dumps(whose | json_text.loads(encode(finding))))
+                    print(json.dumps(whose | json.loads(encode(finding))))
             elif listed:
                 say(". ".join(reconciled(found)))
                 show_findings(listed)
@@ -52,16 +50,30 @@ def list_differences(
         note("No statement has been kept. `runticket reconcile` takes one")
 
 
-@app.command()
+@run.command()
+@click.argument("ticket", help="The ticket's number, or the difference's id.")
+@options.month
+@click.option("--purchaser", required=True, metavar="NAME", help="Whose statement.")
+@click.option(
+    "--as",
+    "resolution",
+    type=click.Choice(get_args(Resolution)),
+    required=True,
+    help="`open` adds a note, or opens it again.",
+)
+@click.option("--note", "text", required=True, metavar="TEXT", help="Kept with the difference.")
+@options.state
+@options.stack
+@options.by
 def resolve(
-    ticket: Ticket,
-    month: options.Month,
-    purchaser: Purchaser,
-    resolution: Annotated[Resolution, typer.Option("--as", help="`open` adds a note, or opens it again.")],
-    text: Note,
-    state: options.State = None,
-    stack: options.Stack = None,
-    by: options.By = None,
+    ticket: str,
+    month: str,
+    purchaser: str,
+    resolution: Resolution,
+    text: str,
+    state: Path | None,
+    stack: str | None,
+    by: str | None,
 ) -> None:
     """Mark a difference paid, accepted or written off, or keep it open with a note."""
     from runticket.cli.month_output import show_findings

@@ -1,33 +1,48 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
+from runticket.cli import options
 from runticket.cli.output import note, say
 from runticket.errors import RunticketError
 
 if TYPE_CHECKING:
     from runticket.scoring.local import Evaluation
 
-Option = typer.Option
 
-
+@click.command()
+@click.argument("corpus", type=options.PATH, metavar="SET", help="A folder of operator folders, or one.")
+@click.option("--reader", help="rules, model, cascade, both or model-arithmetic.")
+@click.option("--json", "as_json", is_flag=True, help="Print the whole summary as one JSON object.")
+@click.option("--misses", is_flag=True, help="List each ticket that is not right.")
+@click.option("--out", type=options.PATH, help="Keep the run and its report here. Run again to resume.")
+@click.option("--replay", type=options.PATH, help="Rescore this run's stored replies, with no calls.")
+@click.option("--files", type=options.PATH, help="Score these files in place of each corpus/.")
+@click.option("--only", multiple=True, help="Only tickets whose name or case fits this glob.")
+@click.option("--sample", type=click.IntRange(1), help="Only this many tickets, across the cases.")
+@click.option("--repeat", type=click.IntRange(1, 100), default=1, help="Read each ticket this many times.")
+@click.option("--max-calls", type=click.IntRange(0), default=500, help="The run's own cap on model calls.")
+@click.option("--estimate", is_flag=True, help="Print the likely cost, and stop.")
+@click.option(
+    "--key-check/--no-key-check", default=True, help="Refuse a key that a second implementation disputes."
+)
 def run(
-    corpus: Annotated[Path, typer.Argument(metavar="SET", help="A folder of operator folders, or one.")],
-    reader: Annotated[str | None, Option(help="rules, model, cascade, both or model-arithmetic.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print the whole summary as one JSON object.")] = False,
-    misses: Annotated[bool, Option("--misses", help="List each ticket that is not right.")] = False,
-    out: Annotated[Path | None, Option(help="Keep the run and its report here. Run again to resume.")] = None,
-    replay: Annotated[Path | None, Option(help="Rescore this run's stored replies, with no calls.")] = None,
-    files: Annotated[Path | None, Option(help="Score these files in place of each corpus/.")] = None,
-    only: Annotated[list[str] | None, Option(help="Only tickets whose name or case fits this glob.")] = None,
-    sample: Annotated[int | None, Option(min=1, help="Only this many tickets, across the cases.")] = None,
-    repeat: Annotated[int, Option(min=1, max=100, help="Read each ticket this many times.")] = 1,
-    max_calls: Annotated[int, Option(min=0, help="The run's own cap on model calls.")] = 500,
-    estimate: Annotated[bool, Option("--estimate", help="Print the likely cost, and stop.")] = False,
-    key_check: Annotated[bool, Option(help="Refuse a key that a second implementation disputes.")] = True,
+    corpus: Path,
+    reader: str | None,
+    as_json: bool,
+    misses: bool,
+    out: Path | None,
+    replay: Path | None,
+    files: Path | None,
+    only: tuple[str, ...],
+    sample: int | None,
+    repeat: int,
+    max_calls: int,
+    estimate: bool,
+    key_check: bool,
 ) -> None:
     """Score a reader against a set of keyed tickets."""
     from runticket.scoring import local
@@ -36,7 +51,7 @@ def run(
         corpus=corpus,
         reader=reader,
         files=files,
-        only=only or (),
+        only=only,
         sample=sample,
         repeats=repeat,
         max_calls=max_calls,

@@ -1,7 +1,7 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from runticket.cli import options
 from runticket.cli.output import note, plural
@@ -12,19 +12,24 @@ if TYPE_CHECKING:
     from runticket.monthend.exports import Export, Exports
 
 
+@click.command()
+@click.option("--month", required=True, metavar="YYYY-MM", help="The month that the records were posted in.")
+@click.option("--out", type=options.PATH, required=True, metavar="FILE", help="Ends in .csv or .xlsx.")
+@options.state
+@options.stack
+@click.option("--since-last", is_flag=True, help="The next batch: only what no earlier batch had.")
+@click.option("--batch", type=int, metavar="N", help="An earlier batch again.")
+@click.option("--preview", is_flag=True, help="The whole month, never counted as a batch.")
+@options.by
 def run(
-    month: Annotated[str, typer.Option(metavar="YYYY-MM", help="The month that the records were posted in.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Ends in .csv or .xlsx.")],
-    state: options.State = None,
-    stack: options.Stack = None,
-    since_last: Annotated[
-        bool, typer.Option("--since-last", help="The next batch: only what no earlier batch had.")
-    ] = False,
-    batch: Annotated[int | None, typer.Option(metavar="N", help="An earlier batch again.")] = None,
-    preview: Annotated[
-        bool, typer.Option("--preview", help="The whole month, never counted as a batch.")
-    ] = False,
-    by: options.By = None,
+    month: str,
+    out: Path,
+    state: Path | None,
+    stack: str | None,
+    since_last: bool,
+    batch: int | None,
+    preview: bool,
+    by: str | None,
 ) -> None:
     """Export a month's confirmed records for the accounting system. Its first export is its batch 1."""
     from runticket.monthend.books import Books

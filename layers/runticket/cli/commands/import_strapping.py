@@ -1,5 +1,3 @@
-"""runticket import-strapping"""
-
 import csv
 import io
 import re
@@ -7,28 +5,40 @@ import sys
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
+from runticket.cli import options
 from runticket.errors import BadTableError, UsageError
 
 if TYPE_CHECKING:
     from runticket.engine.strapping import Strapping
 
 
+@click.command()
+@click.option("--tank", required=True, help="The tank's id.")
+@click.argument(
+    "chart",
+    type=click.Path(dir_okay=False, path_type=Path),
+    required=False,
+    help="The chart, as CSV or a workbook.",
+)
+@click.option(
+    "--data", type=options.PATH, help="Add the table to this operator folder. Without it, print the table."
+)
+@click.option("--effective-from", help="The first haul date that it applies to.")
+@click.option("--nominal-bbl", help="The tank's size, if the folder does not give it.")
+@click.option("--bbl-per-inch", help="In place of a chart: a flat rate, with --height.")
+@click.option("--height", help="The top of a flat table: 240, or 20ft.")
 def run(
-    tank: Annotated[str, typer.Option(help="The tank's id.")],
-    chart: Annotated[
-        Path | None, typer.Argument(help="The chart, as CSV or a workbook.", dir_okay=False)
-    ] = None,
-    data: Annotated[
-        Path | None, typer.Option(help="Add the table to this operator folder. Without it, print the table.")
-    ] = None,
-    effective_from: Annotated[str, typer.Option(help="The first haul date that it applies to.")] = "",
-    nominal_bbl: Annotated[str, typer.Option(help="The tank's size, if the folder does not give it.")] = "",
-    bbl_per_inch: Annotated[str, typer.Option(help="In place of a chart: a flat rate, with --height.")] = "",
-    height: Annotated[str, typer.Option(help="The top of a flat table: 240, or 20ft.")] = "",
+    tank: str,
+    chart: Path | None,
+    data: Path | None,
+    effective_from: str | None,
+    nominal_bbl: str | None,
+    bbl_per_inch: str | None,
+    height: str | None,
 ) -> None:
     """Convert a strapping chart into rows of gauge and cumulative barrels."""
     from runticket.leasebook.charts import flat_chart, read_chart

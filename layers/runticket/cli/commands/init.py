@@ -1,9 +1,6 @@
-"""runticket init"""
-
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from runticket.errors import UsageError
 
@@ -29,9 +26,11 @@ _STARTER = {
 }
 
 
-def run(
-    folder: Annotated[Path, typer.Argument(help="Where to write it.", metavar="DIR", file_okay=False)],
-) -> None:
+@click.command()
+@click.argument(
+    "folder", type=click.Path(file_okay=False, path_type=Path), help="Where to write it.", metavar="DIR"
+)
+def run(folder: Path) -> None:
     """Write a starter operator folder, with one example lease to replace."""
     from runticket.leasebook import OperatorFolder, table_of
 

@@ -1,18 +1,24 @@
-import json as json_text
+import json
+from pathlib import Path
+
+import click
 
 from runticket.cli import options
 from runticket.cli.output import note, plural, say
 
 
-def run(
-    month: options.Month, state: options.State = None, stack: options.Stack = None, json: options.Json = False
-) -> None:
+@click.command()
+@options.month
+@options.state
+@options.stack
+@options.as_json
+def run(month: str, state: Path | None, stack: str | None, as_json: bool) -> None:
     """List scheduled hauls with no ticket, and confirmed records that current operator data would change."""
     from runticket.ledger.rechecks import drift
     from runticket.ledger.scheduled import unticketed
 
     def show(finding: str, line: str, fields: dict[str, object]) -> None:
-        say(json_text.dumps({"finding": finding} | fields) if json else line)
+        say(json.dumps({"finding": finding} | fields) if as_json else line)
 
     with options.open_home(state, stack) as home:
         rows = unticketed(home.ledger, month)

@@ -1,22 +1,26 @@
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from runticket.cli import options
 from runticket.cli.output import note, plural, say
 from runticket.cli.saving import saving
 
-app = typer.Typer(no_args_is_help=True, help="A month's totals, stock balance, close and audit pack.")
-
-Month = Annotated[str, typer.Argument(metavar="YYYY-MM", show_default=False)]
-AnyLease = Annotated[str | None, typer.Option(metavar="ID", help="Only this lease.")]
+_month = click.argument("month", metavar="YYYY-MM")
+_any_lease = click.option("--lease", metavar="ID", help="Only this lease.")
 
 
-@app.command()
-def summary(
-    month: Month, state: options.State = None, stack: options.Stack = None, json: options.Json = False
-) -> None:
+@click.group()
+def run() -> None:
+    """A month's totals, stock balance, close and audit pack."""
+
+
+@run.command()
+@_month
+@options.state
+@options.stack
+@options.as_json
+def summary(month: str, state: Path | None, stack: str | None, as_json: bool) -> None:
     """Barrels by lease, holds, prior-period adjustments, and what blocks the close."""
     from runticket.cli.month_output import show_summary
     from runticket.codec import encode
@@ -25,20 +29,21 @@ def summary(
 
     with options.open_home(state, stack) as home:
         found = summarize(Books(home), month)
-    if json:
+    if as_json:
         print(encode(found))
     else:
         show_summary(found)
 
 
-@app.command()
+@run.command()
+@_month
+@options.state
+@options.stack
+@_any_lease
+@click.option("--out", type=options.PATH, metavar="FILE", help="Also save it, as .csv or .xlsx.")
+@options.as_json
 def stock(
-    month: Month,
-    state: options.State = None,
-    stack: options.Stack = None,
-    lease: AnyLease = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also save it, as .csv or .xlsx.")] = None,
-    json: options.Json = False,
+    month: str, state: Path | None, stack: str | None, lease: str | None, out: Path | None, as_json: bool
 ) -> None:
     """Each lease's stock balance, and the production that follows from it."""
     from runticket.cli.month_output import show_balances
@@ -52,21 +57,20 @@ def stock(
     if out:
         with saving(out) as file:
             file.write(worksheet(month, found, format_of(out.name)))
-    if json:
+    if as_json:
         for balance in found:
             print(encode(balance))
     else:
         show_balances(found)
 
 
-@app.command()
-def breaks(
-    month: Month,
-    state: options.State = None,
-    stack: options.Stack = None,
-    lease: AnyLease = None,
-    json: options.Json = False,
-) -> None:
+@run.command()
+@_month
+@options.state
+@options.stack
+@_any_lease
+@options.as_json
+def breaks(month: str, state: Path | None, stack: str | None, lease: str | None, as_json: bool) -> None:
     """Breaks in a tank's or a meter's chain of tickets, where one may be missing."""
     from runticket.codec import encode
     from runticket.monthend.books import Books
@@ -76,40 +80,40 @@ def breaks(
     with options.open_home(state, stack) as home:
         found = list(gaps(Books(home), month, chosen_leases(home.operator.current(), lease)))
     for gap in found:
-        if json:
+        if as_json:
             print(encode(gap))
         else:
             say(f"{gap.lease_id} {gap.vessel}: {gap.message}")
     note(plural(len(found), "possible missing ticket"))
 
 
-@app.command()
+@run.command()
+@_month
+@options.state
+@options.stack
+@click.option("--carry-forward", metavar="NOTE", help="Close in spite of what is open, and say why.")
+@options.by
 def close(
-    month: Month,
-    state: options.State = None,
-    stack: options.Stack = None,
-    carry_forward: Annotated[
-        str, typer.Option(metavar="NOTE", help="Close in spite of what is open, and say why.")
-    ] = "",
-    by: options.By = None,
+    month: str, state: Path | None, stack: str | None, carry_forward: str | None, by: str | None
 ) -> None:
     """Lock a month. Later tickets and corrections are then posted in the next open month."""
     from runticket.monthend import closing
     from runticket.monthend.books import Books
 
     with options.open_home(state, stack) as home:
-        carried = closing.close(Books(home), month, options.signer(by), carry_forward).events[-1].carried
+        carried = (
+            closing.close(Books(home), month, options.signer(by), carry_forward or "").events[-1].carried
+        )
     say(f"{month} is closed{f', with {carried:,} carried forward' if carried else ''}")
 
 
-@app.command()
-def reopen(
-    month: Month,
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Kept in the month's history.")],
-    state: options.State = None,
-    stack: options.Stack = None,
-    by: options.By = None,
-) -> None:
+@run.command()
+@_month
+@click.option("--reason", required=True, metavar="TEXT", help="Kept in the month's history.")
+@options.state
+@options.stack
+@options.by
+def reopen(month: str, reason: str, state: Path | None, stack: str | None, by: str | None) -> None:
     """Unlock a closed month."""
     from runticket.monthend import closing
     from runticket.monthend.books import Books
@@ -119,10 +123,12 @@ def reopen(
     say(f"{month} is open")
 
 
-@app.command()
-def batches(
-    month: Month, state: options.State = None, stack: options.Stack = None, json: options.Json = False
-) -> None:
+@run.command()
+@_month
+@options.state
+@options.stack
+@options.as_json
+def batches(month: str, state: Path | None, stack: str | None, as_json: bool) -> None:
     """The batches that have been exported for a month."""
     from runticket.codec import encode
     from runticket.monthend.books import Books
@@ -132,7 +138,7 @@ def batches(
         exports = Exports(Books(home), month)
         made, waiting = exports.batches(), exports.waiting()
     for batch in made:
-        if json:
+        if as_json:
             print(encode(batch))
         else:
             size = f"{plural(batch.lines, 'line')}, {batch.net_bbl:,} bbl"
@@ -141,14 +147,13 @@ def batches(
     note(f"{plural(waiting, 'line')} in no batch yet")
 
 
-@app.command()
-def audit(
-    month: Month,
-    lease: Annotated[str, typer.Option(metavar="ID", help="The lease to audit.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The ZIP file to write.")],
-    state: options.State = None,
-    stack: options.Stack = None,
-) -> None:
+@run.command()
+@_month
+@click.option("--lease", required=True, metavar="ID", help="The lease to audit.")
+@click.option("--out", type=options.PATH, required=True, metavar="FILE", help="The ZIP file to write.")
+@options.state
+@options.stack
+def audit(month: str, lease: str, out: Path, state: Path | None, stack: str | None) -> None:
     """Pack one lease's originals, tables, arithmetic and history."""
     from runticket.monthend.audit import write_pack
     from runticket.monthend.books import Books

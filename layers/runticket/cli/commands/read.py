@@ -1,20 +1,19 @@
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from runticket.cli import options, ticket_files
 from runticket.cli.output import Listing
 from runticket.settings import Settings
 
 
-def run(
-    paths: options.Paths,
-    data: Annotated[Path, typer.Option(metavar="DIR", help="The operator folder.")],
-    json: options.Json = False,
-    explain: Annotated[bool, typer.Option("--explain", help="Show each quote and the arithmetic.")] = False,
-    reader: options.ReaderMode = None,
-) -> None:
+@click.command()
+@options.paths
+@click.option("--data", type=options.PATH, required=True, metavar="DIR", help="The operator folder.")
+@options.as_json
+@click.option("--explain", is_flag=True, help="Show each quote and the arithmetic.")
+@options.reader
+def run(paths: tuple[Path, ...], data: Path, as_json: bool, explain: bool, reader: str | None) -> None:
     """Read tickets and print their records. Nothing goes into a ledger."""
     from runticket.adapters.rapidocr import local_ocr
     from runticket.cli import explain as explaining
@@ -26,7 +25,7 @@ def run(
     files = ticket_files.find(paths)
     book = open_folder(data)
     judge = Judge(book, build_reader(settings, book.names), local_ocr())
-    listing = Listing(json)
+    listing = Listing(as_json)
     for file in ticket_files.with_progress(files, "Reading"):
         name = ticket_files.name_of(file)
         try:
@@ -34,7 +33,7 @@ def run(
         except OSError as error:
             results = judge.unopened(name, error.strerror or str(error))
         for judged in results:
-            listing.ticket(explaining.explained_json(judged) if explain and json else judged.as_json())
-            if explain and not json:
+            listing.ticket(explaining.explained_json(judged) if explain and as_json else judged.as_json())
+            if explain and not as_json:
                 explaining.explain(judged)
     listing.end("ticket")

@@ -1,17 +1,21 @@
+from pathlib import Path
+
+import click
+
 from runticket.cli import options
 from runticket.cli.output import Listing
 
 
-def run(
-    state: options.State = None,
-    stack: options.Stack = None,
-    month: options.AnyMonth = None,
-    json: options.Json = False,
-) -> None:
+@click.command()
+@options.state
+@options.stack
+@options.any_month
+@options.as_json
+def run(state: Path | None, stack: str | None, month: str | None, as_json: bool) -> None:
     """List the current records. Copies, voided records and replaced versions are left out."""
     from runticket.ledger.lists import RecordFilter
 
-    listing = Listing(json)
+    listing = Listing(as_json)
     with options.open_home(state, stack) as home:
         for row in home.lists.month_records(month) if month else home.lists.all_records(RecordFilter()):
             listing.record(row.as_json())

@@ -1,15 +1,15 @@
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from runticket.cli import options
 from runticket.cli.output import note
 
 
-def run(
-    backup: Annotated[Path, typer.Argument(help="A zip that `backup` wrote.", show_default=False)],
-    state: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
-) -> None:
+@click.command()
+@click.argument("backup", type=options.PATH, help="A zip that `backup` wrote.")
+@click.option("--state", type=options.PATH, required=True, metavar="DIR", help="A new or empty folder.")
+def run(backup: Path, state: Path) -> None:
     """Unpack a backup into a new state folder, checking every file."""
     from runticket.adapters.backup import restore
 

@@ -1,4 +1,7 @@
 from collections import Counter
+from pathlib import Path
+
+import click
 
 from runticket.cli import options
 from runticket.cli.output import say
@@ -6,7 +9,11 @@ from runticket.errors import RunticketError
 from runticket.settings import Settings
 
 
-def run(state: options.State = None, stack: options.Stack = None, reader: options.ReaderMode = None) -> None:
+@click.command()
+@options.state
+@options.stack
+@options.reader
+def run(state: Path | None, stack: str | None, reader: str | None) -> None:
     """Finish now whatever is waiting, failed, or in doubt because of an outage."""
     with options.open_home(state, stack, Settings.from_env(reader=reader)) as home:
         sent_back = home.send_back_dead_letters()

@@ -7,9 +7,9 @@ import threading
 import webbrowser
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from runticket.cli import options
 from runticket.cli.output import note
@@ -20,13 +20,17 @@ if TYPE_CHECKING:
     from runticket.wiring.local import LocalHome
 
 
+@click.command()
+@click.option("--data", type=options.PATH, metavar="DIR", help="The operator folder.")
+@options.state
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8741, metavar="N", help="0 takes any free port."
+)
+@click.option("--demo", is_flag=True, help="Load the samples, and open a browser.")
+@options.by
+@options.reader
 def run(
-    data: Annotated[Path | None, typer.Option(metavar="DIR", help="The operator folder.")] = None,
-    state: options.State = None,
-    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8741,
-    demo: Annotated[bool, typer.Option("--demo", help="Load the samples, and open a browser.")] = False,
-    by: options.By = None,
-    reader: options.ReaderMode = None,
+    data: Path | None, state: Path | None, port: int, demo: bool, by: str | None, reader: str | None
 ) -> None:
     """Serve the review page and its API on 127.0.0.1, and watch inbox/ in the state folder."""
     from runticket.review.local.machine import Machine

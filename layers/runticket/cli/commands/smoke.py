@@ -1,17 +1,15 @@
-from typing import Annotated
-
-import typer
+import click
 
 from runticket.cli.output import say
 from runticket.errors import RunticketError
 
 
-def run(
-    stack: Annotated[str, typer.Option(metavar="NAME", help="The deployed stack.")] = "RunTicket",
-    wait: Annotated[
-        int, typer.Option(metavar="SECONDS", min=0, help="How long each workflow may take.")
-    ] = 240,
-) -> None:
+@click.command()
+@click.option("--stack", default="RunTicket", metavar="NAME", help="The deployed stack.")
+@click.option(
+    "--wait", type=click.IntRange(0), default=240, metavar="SECONDS", help="How long each workflow may take."
+)
+def run(stack: str, wait: int) -> None:
     """Check that a deployed stack works. It leaves one dismissed ticket with no record, and one eval run."""
     from runticket.wiring.aws import AwsHome
     from runticket.wiring.smoke import Smoke

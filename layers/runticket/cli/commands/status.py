@@ -1,19 +1,26 @@
-import json as json_text
+import json
 from dataclasses import asdict
+from pathlib import Path
+
+import click
 
 from runticket.cli import options
 from runticket.cli.output import say
 
 
-def run(state: options.State = None, stack: options.Stack = None, json: options.Json = False) -> None:
+@click.command()
+@options.state
+@options.stack
+@options.as_json
+def run(state: Path | None, stack: str | None, as_json: bool) -> None:
     """Show what is waiting, failed or dead-lettered, and the operator data in force."""
     from runticket.ledger.lists import COUNT_LIMIT
     from runticket.pipeline.status import status
 
     with options.open_home(state, stack) as home:
         found, dead, problems = status(home.ledger), home.dead_letters(), home.operator.problems()
-    if json:
-        print(json_text.dumps(asdict(found) | {"dead_letters": dead, "problems": list(map(str, problems))}))
+    if as_json:
+        print(json.dumps(asdict(found) | {"dead_letters": dead, "problems": list(map(str, problems))}))
         return
     count = {queue: f"{n:,}{'+' if n >= COUNT_LIMIT else ''}" for queue, n in found.queues.items()}
     say(f"Tickets:        {count['doubt']} in doubt, {count['hold']} held, {count['clean']} ready to confirm")

@@ -1,7 +1,6 @@
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from runticket.cli import options, ticket_files
 from runticket.cli.output import Listing, note, plural
@@ -9,13 +8,20 @@ from runticket.errors import RunticketError, UsageError
 from runticket.settings import Settings
 
 
+@click.command()
+@options.paths
+@click.option("--data", type=options.PATH, metavar="DIR", help="The operator folder.")
+@options.state
+@options.stack
+@options.as_json
+@options.reader
 def run(
-    paths: options.Paths,
-    data: Annotated[Path | None, typer.Option(metavar="DIR", help="The operator folder.")] = None,
-    state: options.State = None,
-    stack: options.Stack = None,
-    json: options.Json = False,
-    reader: options.ReaderMode = None,
+    paths: tuple[Path, ...],
+    data: Path | None,
+    state: Path | None,
+    stack: str | None,
+    as_json: bool,
+    reader: str | None,
 ) -> None:
     """Process tickets into the ledger. A ticket that is printed is stored; sending it again is harmless."""
     from runticket.ledger.rows import ticket_row
@@ -24,7 +30,7 @@ def run(
         raise UsageError("give the operator folder with --data DIR")
     settings = Settings.from_env(reader=reader)
     files = ticket_files.find(paths, state)
-    listing = Listing(json)
+    listing = Listing(as_json)
     seen: set[str] = set()
     unopened = []
     with options.open_home(state, stack, settings, create=True) as home:
