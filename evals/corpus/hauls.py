@@ -179,7 +179,7 @@ def hauls(operator: Operator, count: int, *, prefix: str = "GT", rich: bool = Fa
             carrier=rng.choice(operator.carriers),
             lease=lease,
             named=lease,
-            runs=[_run(lease, tank, rng) for tank in rng.sample(lease.tanks, TANKS_DRAWN.get(case, 1))],
+            runs=_runs(lease, rng.sample(lease.tanks, TANKS_DRAWN.get(case, 1)), rng),
             short=rng.random() < 0.3 and lease.tanks[0].short is not None,
         )
         other = next(other for other in rng.sample(operator.leases, 2) if other is not lease)
@@ -195,6 +195,19 @@ def _keep_distinct(haul: Haul, drawn: set[tuple[object, ...]]) -> None:
     while (draws := {(r.tank.tank_id, haul.day, r.opening, r.closing) for r in haul.runs}) & drawn:
         haul.day, haul.logged = haul.day + timedelta(1), haul.logged + timedelta(1)
     drawn |= draws
+
+
+def _runs(lease: Lease, tanks: list[Tank], rng: Random) -> list[Run]:
+    """A seal is on one tank, so a run that repeats another's is drawn again."""
+    runs: list[Run] = []
+    seals: set[str] = set()
+    for tank in tanks:
+        run = _run(lease, tank, rng)
+        while seals & {run.seal_off, run.seal_on}:
+            run = _run(lease, tank, rng)
+        runs.append(run)
+        seals |= {run.seal_off, run.seal_on}
+    return runs
 
 
 def _run(lease: Lease, tank: Tank, rng: Random) -> Run:

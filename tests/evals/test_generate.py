@@ -54,11 +54,13 @@ def test_each_case_has_the_status_that_its_name_promises(seed):
             assert record["verify"] == (haul.case in ("wrong_tank", "driver_wrong")), haul.case
 
 
-def test_a_crowded_corpus_repeats_no_ticket_number_and_no_draw():
+def test_a_crowded_corpus_repeats_no_ticket_number_no_draw_and_no_seal_on_one_ticket():
     many = list(hauls(invent(208, tanks=5), 8000))
     draws = Counter((run.tank, haul.day, run.opening, run.closing) for haul in many for run in haul.runs)
     assert len({haul.ticket_no for haul in many}) == len(many)
     assert max(draws.values()) == 1
+    for haul in many:
+        assert len({seal for run in haul.runs for seal in (run.seal_off, run.seal_on)}) == 2 * len(haul.runs)
 
 
 @pytest.mark.parametrize("seed", range(11))

@@ -85,9 +85,8 @@ def test_over_a_thousand_tickets_are_scored_whole_and_what_is_lost_is_charged(st
     score = Scorer.score_one
     monkeypatch.setattr(Scorer, "score_one", lambda *a: 1 / 0 if a[1] == 3 else score(*a))
     scores = summary(stack, "large", corpus="corpus/large")
-    # GT-0542 happens to give two tanks one seal, which the reader doubts.
-    assert verdicts(scores) == {"silent_wrong": 101, "right": 928, "doubted": 1}
-    assert scores["misses"] == {"no_answer": 101, "needless_doubt": 1}
+    assert verdicts(scores) == {"silent_wrong": 101, "right": 929}
+    assert scores["misses"] == {"no_answer": 101}
     assert b"batch 3 left no results" in stack.home.files.get("evals/large/report.html")
 
 
