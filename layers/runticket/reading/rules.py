@@ -1,8 +1,11 @@
 """The rules reader: no key, no model and no template per hauler."""
 
+from functools import lru_cache
+
 from runticket.reading.attach.claims import read_page
 from runticket.reading.attach.page import Page
 from runticket.reading.grammar.scanner import Scanner
+from runticket.reading.listing import ListingReader
 from runticket.reading.settle import heading
 from runticket.reading.settle.choice import Chooser
 from runticket.reading.settle.corrections import Corrections
@@ -31,8 +34,11 @@ _READERS = ("rules",)
 
 
 class RulesReader:
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Names, *, short_cut: bool = True) -> None:
+        """Without `short_cut`, a plain list of labels and values takes the long way, to the same reading."""
         self._scanner = Scanner(names)
+        listing = ListingReader(self._scanner)
+        self._listed = lru_cache(maxsize=1)(listing.read if short_cut else lambda _: None)
         # A text is split, recognised and read in turn, so its page is kept until `read` uses it up.
         self._pages: dict[str, Page] = {}
 
@@ -41,6 +47,8 @@ class RulesReader:
             message = f"The text has {len(text):,} characters; one ticket may have {MAX_TICKET_CHARACTERS:,}."
             return _unread("too_long", message)
         try:
+            if listed := self._listed(text):
+                return TicketReading(dict(listed[0]), tuple(listed[1]), (), _READERS)
             page = self._pages.pop(text, None) or read_page(text, self._scanner)
             if tells_of_a_run(page):
                 return self._settled(page)
@@ -51,10 +59,14 @@ class RulesReader:
 
     def is_ticket(self, text: str) -> bool:
         """False for a covering note or a page of terms. True when unsure, so that nothing is dropped."""
-        return len(text) > MAX_TICKET_CHARACTERS or tells_of_a_run(self._page(text))
+        return (
+            len(text) > MAX_TICKET_CHARACTERS or bool(self._listed(text)) or tells_of_a_run(self._page(text))
+        )
 
     def split(self, text: str) -> list[str]:
         """One text a ticket: an export's rows by ticket number, or tickets pasted one after another."""
+        if len(text) <= MAX_TICKET_CHARACTERS and self._listed(text):
+            return [text]
         lines = lines_of(text)
         if len(text) > MAX_TICKET_CHARACTERS:
             opening = read_page("".join(lines[:_OPENING_LINES])[:MAX_TICKET_CHARACTERS], self._scanner)

@@ -100,6 +100,9 @@ class KnownNames:
                 self._names[words[start:end]].add((form, value))
                 self._next_words[words[start : end - 1]].add(words[end - 1])
 
+    def is_an_id(self, code: str) -> bool:
+        return code.replace("-", "").lower() in self._ids
+
     def answers_to(self, tank_id: str, reference: str) -> bool:
         tail = tank_tail(reference)
         return any(tank_tail(name) == tail for name in (tank_id, *self._aliases.get(tank_id, ())))

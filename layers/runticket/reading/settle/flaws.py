@@ -60,7 +60,8 @@ def _is_the_closings(claim: Claim, opening: Claim, closing: Claim, page: Page) -
         token.text == "at" and following.sort not in ("cue", "value")
         for token, following in pairwise(after_the_opening)
     )
-    if ends_in_at or any("temp" in token.cues for token in after_the_opening):
+    is_filled = any(each.field == "gravity_temp_f" for each in page.claims_in(opening.at, closing.at))
+    if ends_in_at or (not is_filled and any("temp" in token.cues for token in after_the_opening)):
         return True
     before = page.tokens[closing.at + 1 : claim.at]
     is_on_its_row = claim.line == closing.line != opening.line and all(
