@@ -141,7 +141,7 @@ def test_a_ticket_sent_after_its_first_form_was_voided_is_counted_with_a_doubt(h
     first = send(home, ticket())
     home.decisions.void(first.entries[0].id, 1, "ann", "hauler will resend")
     resent = send(home, ticket(bsw="0.2%"), "resent.txt")
-    assert codes(resent) == ["copy_of_voided"]
+    assert (codes(resent), resent.lasting_twins) == (["copy_of_voided"], (first.id,))
     assert home.decisions.reinstate(first.entries[0].id, 2, "ann", "my mistake").is_copy
     assert len(entries(home)) == 1
 
@@ -169,7 +169,8 @@ def test_a_form_of_a_ticket_as_it_was_first_read_never_passes_clean(home, copy_f
         {"haul_date": "2026-09-13"}, {0: {"closing_gauge_in": "1' 2\"", "seal_on": "S-100003"}}
     )
     home.decisions.correct(first.id, first.revision, change, "ann", "the hauler phoned")
-    assert codes(send(home, ticket() + RESENT, "photo.txt")) == ["copy_of_corrected"]
+    photo = send(home, ticket() + RESENT, "photo.txt")
+    assert (codes(photo), photo.lasting_twins) == (["copy_of_corrected"], (first.id,))
 
 
 @pytest.mark.parametrize(

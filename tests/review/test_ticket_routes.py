@@ -1,3 +1,4 @@
+from runticket.ledger.corrections import Correction
 from tests.homes import ticket
 
 
@@ -68,6 +69,16 @@ def test_a_copy_and_its_first_each_bring_the_other(desk):
     assert [twin["source"] for twin in desk.get(f"/api/tickets/{first['id']}")["twins"]] == ["second.txt"]
     ruling = {"revision": copy["revision"], "reason": "Two loads, one number"}
     assert len(desk.http.post(f"/api/tickets/{copy['id']}/separate", json=ruling).json()["records"]) == 1
+
+
+def test_a_ticket_that_reads_as_another_did_before_its_correction_brings_that_one(desk):
+    first = desk.send(name="first.txt")
+    fields = {"closing_gauge_in": "1' 2\"", "seal_on": "S-100003"}
+    change = Correction({"haul_date": "2026-09-13"}, {0: fields})
+    desk.home.decisions.correct(first["id"], first["revision"], change, "ann", "the hauler phoned")
+    late = desk.send("Sent again\n" + ticket(), "second.txt")
+    assert [doubt["code"] for doubt in late["doubts"]] == ["copy_of_corrected"]
+    assert [twin["source"] for twin in late["twins"]] == ["first.txt"]
 
 
 def test_the_openapi_document_describes_requests_and_replies(desk):

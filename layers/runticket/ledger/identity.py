@@ -34,7 +34,8 @@ class Identity:
     result: TicketResult
     copies: dict[int, str] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
-    lasting: list[Doubt] = field(default_factory=list)
+    # Each with the ticket that it names.
+    lasting: dict[Doubt, str] = field(default_factory=dict)
     # For each twin, the doubts that it shares with this ticket.
     twins: dict[str, list[Doubt]] = field(default_factory=dict)
 
@@ -79,6 +80,7 @@ class Identity:
             twins=tuple(sorted(self.twins)),
             twin_doubts=tuple(dict.fromkeys(self.doubts)),
             lasting_doubts=tuple(dict.fromkeys((*ticket.lasting_doubts, *self.lasting))),
+            lasting_twins=tuple(dict.fromkeys((*ticket.lasting_twins, *self.lasting.values()))),
         )
         for twin_id in sorted({*self.ticket.twins, *self.twins}):
             ticket = self._tell(self.draft.ticket(twin_id), ticket, at)
@@ -95,11 +97,11 @@ class Identity:
                 self.doubts.append(Doubt("suspected_duplicate", None, message, run))
         elif not holder.entries:
             message = f"This matches {holder} as it was first read. Confirm only if this is another haul."
-            self.lasting.append(Doubt("copy_of_corrected", None, message, run))
+            self.lasting[Doubt("copy_of_corrected", None, message, run)] = holder.ticket.id
         # Voiding one of two suspected duplicates is how the other is cleared.
         elif kind == "copy" or holder.ticket.id not in self.ticket.twins:
             message = f"An earlier form of this haul, {holder}, was voided. Confirm only if this one stands."
-            self.lasting.append(Doubt("copy_of_voided", None, message, run))
+            self.lasting[Doubt("copy_of_voided", None, message, run)] = holder.ticket.id
 
     def _tell(self, twin: Ticket, ticket: Ticket, at: str) -> Ticket:
         key = keys.ticket(twin.id, f"TWIN#{ticket.id}")

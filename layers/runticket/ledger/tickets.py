@@ -83,6 +83,8 @@ class Ticket:
     twin_doubts: tuple[Doubt, ...] = ()
     # Doubts whose cause has left no other trace, such as a settled volume that was reversed.
     lasting_doubts: tuple[Doubt, ...] = ()
+    # The voided or corrected tickets that those doubts name, which are twins no longer.
+    lasting_twins: tuple[str, ...] = ()
     # What later copies of this ticket read differently, by copy.
     disputes: dict[str, tuple[Doubt, ...]] = field(default_factory=dict)
     # An accountant's rulings: doubts answered, runs that are no haul, and runs that are no copy.

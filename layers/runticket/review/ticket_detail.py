@@ -1,7 +1,5 @@
 """All that the page shows of one ticket."""
 
-from collections.abc import Sequence
-from itertools import islice
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -11,7 +9,7 @@ from runticket.ledger import keys
 from runticket.ledger.guards import Twin, twins_span
 from runticket.ledger.paging import page
 from runticket.ledger.rows import ticket_row
-from runticket.ledger.tickets import Entry, Event, Ticket
+from runticket.ledger.tickets import Entry, Ticket
 from runticket.pipeline.archive import StoredPart, original_key
 from runticket.reading.model.calls import Call, text_sha256
 from runticket.review.history import Happening, happenings
@@ -78,12 +76,11 @@ def measured(home: Home, ticket: Ticket) -> Measured:
 def in_full(request: Request, ticket: Ticket) -> TicketDetail:
     home = request.home
     stored = _stored(home, ticket)
-    events = home.lists.history(ticket.id)
-    twins = (home.lists.ticket(twin) for twin in islice(_twin_ids(home, ticket, events), _MAX_TWINS))
+    twins = (home.lists.ticket(twin) for twin in _twin_ids(home, ticket))
     return TicketDetail(
         **dict(_shown(request, ticket, stored)),
         twins=[_shown(request, twin, _stored(home, twin)) for twin in twins],
-        history=happenings(events, ticket),
+        history=happenings(home.lists.history(ticket.id), ticket),
         calls=home.calls.calls_for(text_sha256(stored.part.text))[-_MAX_CALLS:] if stored.part.text else [],
         current_snapshot=home.operator.in_force().snapshot,
     )
@@ -109,13 +106,10 @@ def _shown(request: Request, ticket: Ticket, stored: StoredPart) -> Shown:
     )
 
 
-def _twin_ids(home: Home, ticket: Ticket, events: Sequence[Event]) -> list[str]:
+def _twin_ids(home: Home, ticket: Ticket) -> list[str]:
     later = page(home.store, [twins_span(ticket.id)], Twin, None, _MAX_TWINS).items
-    ids = [*ticket.twins, *ticket.disputes, *(twin.ticket_id for twin in later)]
-    if any(doubt.code in ("copy_of_corrected", "copy_of_voided") for doubt in ticket.doubts):
-        # These doubts outlast the link to the ticket that they name.
-        ids += [twin for event in events if event.before for twin in event.before.twins]
-    return list(dict.fromkeys(ids))
+    ids = [*ticket.twins, *ticket.lasting_twins, *ticket.disputes, *(twin.ticket_id for twin in later)]
+    return list(dict.fromkeys(ids))[:_MAX_TWINS]
 
 
 def _run(home: Home, ticket: Ticket, index: int) -> RunJson:

@@ -10,7 +10,9 @@ const copies = (ticket, other) => ticket.runs.some((run) => run.copy_of === othe
 const isVoided = ({ records }) => records.length > 0 && records.every(({ state }) => state === "voided");
 // The doubt names the other ticket by its file.
 const wasCorrected = (ticket, twin) =>
-  ticket.doubts.some(({ code, message }) => code === "copy_of_corrected" && message.includes(twin.source));
+  ticket.doubts.some(
+    ({ code, message }) => code === "copy_of_corrected" && message.includes(`(${twin.source})`),
+  );
 
 export function twinLabel(ticket, twin) {
   if (isVoided(twin)) return "Voided";
