@@ -52,6 +52,9 @@ class SqliteCallLog:
             database.execute("INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?)", row)
 
     def calls_for(self, ticket_sha256: str) -> list[Call]:
+        # Making the tables is a write, and a ticket must open on a full disk.
+        if not (self._path.is_file() and self._path.stat().st_size):
+            return []
         with self._connection() as database:
             query = "SELECT call FROM calls WHERE ticket_sha256 = ? ORDER BY at, id"
             return [decode(Call, call) for (call,) in database.execute(query, (ticket_sha256,))]

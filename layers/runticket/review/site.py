@@ -58,3 +58,7 @@ class Site(ABC):
     def stuck_files(self) -> dict[str, str]:
         """Files that arrived and could not be taken in, each with the cause."""
         return {}
+
+    def stoppage(self) -> str | None:
+        """Why files that were taken in are not being read, such as a full disk."""
+        return None

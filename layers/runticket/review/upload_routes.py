@@ -91,7 +91,8 @@ def read_status() -> dict[str, Any]:
     request = current()
     found = status(request.home.ledger)
     receipts = [asdict(r) | {"id": r.id, "name": r.delivery.name} for r in found.unfinished]
-    return asdict(found) | {"unfinished": receipts, "stuck_files": request.site.stuck_files()}
+    trouble = {"stuck_files": request.site.stuck_files(), "stoppage": request.site.stoppage()}
+    return asdict(found) | {"unfinished": receipts} | trouble
 
 
 @router.post(

@@ -97,6 +97,21 @@ def test_a_file_stays_until_the_ledger_has_it_and_the_cause_is_shown(tmp_path):
     assert drop.stuck == {"a.txt": "no space left"}
 
 
+def test_a_file_that_could_not_be_taken_waits_before_the_next_try_and_stays_on_show(tmp_path, monkeypatch):
+    now, tries = [0], []
+
+    def disk_full(data, name):
+        tries.append(now[0])
+        raise TransientError("no space left")
+
+    monkeypatch.setattr("runticket.review.local.drop_folder.monotonic", lambda: now[0])
+    drop = DropFolder(tmp_path, disk_full, settle=3)
+    put(drop, "a.txt")
+    for now[0] in range(8):
+        drop.scan()
+    assert (tries, drop.stuck) == ([3, 6], {"a.txt": "no space left"})
+
+
 def test_a_file_that_changes_while_it_is_taken_is_taken_again(tmp_path):
     seen = []
 

@@ -44,7 +44,8 @@ export async function refreshStatus() {
 
 async function take(status) {
   unfinished = status.unfinished;
-  const seen = JSON.stringify([status.queues, status.uploads, status.operator, status.stuck_files]);
+  const { queues, uploads, operator, stuck_files: stuck, stoppage } = status;
+  const seen = JSON.stringify([queues, uploads, operator, stuck, stoppage]);
   if (seen === last?.seen) return;
   const before = last;
   last = { seen, snapshot: status.operator.snapshot };
@@ -54,7 +55,7 @@ async function take(status) {
   changes.dispatchEvent(new Event("change"));
 }
 
-function alerts({ operator, uploads, stuck_files: stuck }) {
+function alerts({ operator, uploads, stuck_files: stuck, stoppage }) {
   const alert = (text, href, label) => notice("warn", text, " ", h("a", { href }, label));
   const failed = uploads.failed + Object.keys(stuck).length;
   return [
@@ -66,6 +67,7 @@ function alerts({ operator, uploads, stuck_files: stuck }) {
           "#/operator",
           "See what is wrong",
         ),
+    stoppage && alert(`Files are kept, but cannot be read for now: ${stoppage}.`, "#/loose", "See which"),
     failed > 0 && alert(`${plural(failed, "file")} could not be processed.`, "#/loose", "See why"),
   ];
 }

@@ -64,7 +64,11 @@ class DropFolder:
                 seen[path] = (stamp_of(found), since if stamp == stamp_of(found) else monotonic())
                 wait = self._settle * (1 if found.st_size else _EMPTY_FACTOR)
                 if stamp == stamp_of(found) and monotonic() - since >= wait:
+                    # If this fails it waits again, or a large file would keep taking a full disk's last room.
+                    seen[path] = (stamp, monotonic())
                     self._take(path, stamp)
+                elif cause := self.stuck.get(self._name(path)):
+                    stuck[self._name(path)] = cause
             except (OSError, RunticketError) as error:
                 if os.path.lexists(path):
                     stuck[self._name(path)] = getattr(error, "strerror", None) or str(error)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from runticket.errors import RunticketError
+from runticket.errors import RunticketError, TransientError
 from runticket.intake import MAX_FILE_BYTES
 from runticket.ledger.rechecks import recheck_open
 from runticket.ledger.uploads import Receipt
@@ -42,6 +42,7 @@ class Machine(Site):
         self._receipts: queue.SimpleQueue[Receipt | None] = queue.SimpleQueue()
         self._stopping = threading.Event()
         self._sweep_at = 0.0
+        self._stoppage: str | None = None
         self._snapshot = home.operator.in_force().snapshot
 
     def receive(self, data: bytes, name: str) -> None:
@@ -63,6 +64,9 @@ class Machine(Site):
 
     def stuck_files(self) -> dict[str, str]:
         return self._drop.stuck
+
+    def stoppage(self) -> str | None:
+        return self._stoppage
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -98,7 +102,8 @@ class Machine(Site):
         """The only thread that reads files, so a sweep never finds one that is still being read."""
         if time.monotonic() >= self._sweep_at and (self._receipts.empty() or not self._sweep_at):
             self._sweep_at = time.monotonic() + _SWEEP_SECONDS
-            self.home.recovery.sweep(has_time=self._running)
+            if not self.home.recovery.sweep(has_time=self._running)["errors"]:
+                self._stoppage = None
         snapshot = self.home.operator.in_force().snapshot
         if snapshot != self._snapshot:
             self._snapshot = snapshot
@@ -107,7 +112,15 @@ class Machine(Site):
             queued = self._receipts.get(timeout=_TICK_SECONDS)
             # A sweep may have finished it since.
             if queued and (receipt := self.home.ledger.uploads.receipt(queued.id)).state != "done":
-                self.home.workflow.start(receipt)
+                self._read(receipt)
+
+    def _read(self, receipt: Receipt) -> None:
+        try:
+            self.home.workflow.start(receipt)
+        except TransientError as error:
+            # The receipt is left waiting, so the next sweep takes it up.
+            log.warning("%s. It will be tried again", error)
+            self._stoppage = str(error)
 
     def _watch_inbox(self) -> None:
         self._drop.scan(self._running)

@@ -56,6 +56,8 @@ class WatchedTables:
                     if old != path:
                         self.files.delete(old)
             except (OSError, TransientError) as error:
+                if not isinstance(error.__cause__ or error, PermissionError):
+                    raise TransientError(str(error)) from error
                 raise RefusedError(f"{error}. If a spreadsheet has the file open, close it") from error
             self.catch_up()
 
