@@ -16,10 +16,7 @@ from runticket.ledger.postings import Posting
 from runticket.ledger.rows import RecordRow
 from runticket.ledger.tickets import Ticket
 from runticket.ledger.uploads import Delivery
-from runticket.reading.modes import build_reader
 from runticket.settings import Settings
-from runticket.ticket.names import Names
-from runticket.ticket.readings import Reader
 from runticket.wiring.local import LocalHome
 
 Actor = Callable[[], object]
@@ -38,10 +35,7 @@ class GatedHome(LocalHome):
         self.store, self.queue = gated(world.store, "store"), gated(world.queue, "queue")
         self.files = self.inbox = gated(world.bucket, "files")
         self.calls, self.ocr = gated(services.Calls(), "calls"), None
-        self._model = gated(services.CopyingModel(), "model")
-
-    def reader(self, names: Names) -> Reader:
-        return build_reader(self.settings, names, self.calls, provider=self._model)
+        self.provider = gated(services.CopyingModel(), "model")
 
 
 @dataclass(frozen=True)

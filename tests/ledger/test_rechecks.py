@@ -1,11 +1,15 @@
 import json
+from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 
 from runticket.adapters.folder import FolderFiles
 from runticket.errors import BadTableError
+from runticket.ledger import derivation
 from runticket.ledger.rechecks import drift, recheck_open
 from runticket.ledger.scheduled import unticketed
+from runticket.wiring.local import LocalHome
 from tests.homes import dispatch, entries, scheduled, send, ticket, write_operator
 
 
@@ -73,6 +77,32 @@ def test_a_second_load_follows_the_first_in_whatever_order_they_arrive(home, tmp
     for index in order:
         send(home, loads[index], f"{index}.txt")
     assert [entry.record.status for entry in entries(home)] == ["ACCEPTED", "ACCEPTED"]
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "new data", "the first load"])
+def test_a_ticket_is_derived_again_only_if_something_changed_before_it_was_stored(
+    sqlite_home, tmp_path, monkeypatch, meanwhile
+):
+    home, other = sqlite_home, LocalHome(sqlite_home.state, create=True)
+    folder = write_operator(tmp_path / "chained", scheduled(), scheduled(no="5002"))
+    (folder / "measurement.json").write_text(json.dumps({"method": "lcm-4", "chains_loads": True}))
+    home.load_operator(folder)
+    second = ticket(no="5002", opening="7' 0\"", off="S-100002", on="S-100003")
+    record, derive = home.recorder.record, Mock(wraps=derivation.recheck)
+
+    def record_late(job, work):
+        if meanwhile == "new data":
+            dispatch(other, scheduled(no="5002", gauge="84", seal="S-100002"))
+        elif meanwhile == "the first load":
+            send(other, ticket(closing="7' 0\""), "first.txt")
+        monkeypatch.setattr(derivation, "recheck", derive)
+        return record(job, work)
+
+    monkeypatch.setattr(home.recorder, "record", record_late)
+    with closing(other):
+        (entry,) = send(home, second).entries
+    changed = meanwhile != "nothing"
+    assert (entry.record.status == "ACCEPTED", derive.called) == (changed, changed)
 
 
 def test_scheduled_hauls_with_no_ticket_are_listed(home):

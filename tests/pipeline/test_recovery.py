@@ -1,9 +1,12 @@
+from unittest.mock import Mock
+
 import pytest
 
 from runticket.errors import TransientError
 from runticket.ledger.revision import MAX_RUNS
 from runticket.pipeline.recovery import MAX_ATTEMPTS, MAX_STALLS
 from runticket.pipeline.status import status
+from runticket.reading import rules
 from tests.homes import dispatch, entries, run, scheduled, send, ticket, ticket_rows
 
 
@@ -44,6 +47,13 @@ def test_a_ticket_is_one_transaction_or_a_doubt(home, runs, recorded):
     stored = send(home, ticket(runs=loads))
     assert len(stored.entries) == recorded
     assert ("too_many_runs" in [doubt.code for doubt in stored.doubts]) == (not recorded)
+
+
+def test_a_text_is_scanned_once_for_both_splitting_and_parsing(home, monkeypatch):
+    scan = Mock(wraps=rules.read_page)
+    monkeypatch.setattr(rules, "read_page", scan)
+    assert send(home, f"Sent from the truck\n{ticket()}").queue == "clean"
+    assert scan.call_count == 1
 
 
 def test_a_failure_is_visible_and_the_sweeper_mends_it_after_a_wait(home, broken, monkeypatch):

@@ -8,6 +8,7 @@ from runticket.clock import Clock, stamp
 from runticket.codec import decode
 from runticket.leasebook import LeaseBook
 from runticket.ledger import chain, keys
+from runticket.ledger.derivation import Deriver
 from runticket.ledger.draft import Draft, transact
 from runticket.ledger.guards import Twin, twins_span
 from runticket.ledger.in_force import OperatorData
@@ -19,7 +20,6 @@ from runticket.ledger.store import StaleError, Store, delete
 from runticket.ledger.tickets import FAILED, SYSTEM, Signature, Source, Ticket
 from runticket.ledger.uploads import Receipt, ReceiptState, Uploads, conclude
 from runticket.ports import ReviewQueue
-from runticket.recheck import recheck
 from runticket.ticket.doubts import Doubt
 from runticket.ticket.readings import TicketReading
 from runticket.ticket.results import TicketResult
@@ -44,9 +44,11 @@ class Ledger:
         self.uploads = Uploads(store, clock)
         self._queue = queue
         self._page_url = page_url.rstrip("/")
+        self._deriver = Deriver()
 
     def derive(self, ticket_id: str, source: Source, reading: TicketReading, book: LeaseBook) -> TicketResult:
-        return recheck(reading, book, source.dispatch_names, chain.visits_for(self.store, ticket_id))
+        visits = chain.visits_for(self.store, ticket_id)
+        return self._deriver.derive(reading, book, source.dispatch_names, visits)
 
     def measure(self, ticket: Ticket, snapshot: str | None = None) -> TicketResult:
         """From its stored readings, under the current snapshot unless another is named."""

@@ -1,9 +1,8 @@
 """The split step: keep the original, cut it into parts, and say which parts still need reading."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
-from functools import lru_cache
 from typing import Protocol
 
 from runticket import intake
@@ -29,12 +28,19 @@ class Inbox(Protocol):
 
 
 class Splitter:
-    def __init__(self, ledger: Ledger, files: Files, inbox: Inbox, ocr: intake.Ocr | None) -> None:
+    def __init__(
+        self,
+        ledger: Ledger,
+        files: Files,
+        inbox: Inbox,
+        ocr: intake.Ocr | None,
+        rules_for: Callable[[str], RulesReader],
+    ) -> None:
         self._ledger = ledger
         self._archive = Archive(files)
         self._inbox = inbox
         self._ocr = ocr
-        self._rules = lru_cache(maxsize=2)(lambda snapshot: RulesReader(ledger.operator.book(snapshot).names))
+        self._rules_for = rules_for
 
     def keep(self, data: bytes) -> str:
         """The file's SHA-256. A file past the limit was not read whole, so it stays where it arrived."""
@@ -72,7 +78,7 @@ class Splitter:
     def _upload(self, known: Upload | None, sha256: str, name: str, data: bytes, snapshot: str) -> Upload:
         if known and not known.provisional:
             return Upload(sha256, (name,), known.manifest)
-        parts = intake.split(data, name, self._rules(snapshot), self._ocr)
+        parts = intake.split(data, name, self._rules_for(snapshot), self._ocr)
         spoiled = [any(doubt.retryable for doubt in part.doubts) for part in parts]
         if known and any(spoiled):
             return Upload(sha256, (name,), known.manifest, provisional=True)

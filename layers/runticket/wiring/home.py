@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from runticket.clock import Clock
 from runticket.intake import Ocr
-from runticket.leasebook import Compiled
+from runticket.leasebook import Compiled, LeaseBook
 from runticket.ledger.book import Ledger
 from runticket.ledger.decisions import Decisions
 from runticket.ledger.in_force import OperatorData
@@ -24,7 +24,9 @@ from runticket.pipeline.recovery import Recovery, Workflow
 from runticket.pipeline.splitting import Inbox, Splitter
 from runticket.ports import Files, ReviewQueue
 from runticket.reading.model.calls import CallLog
+from runticket.reading.model.provider import Provider
 from runticket.reading.modes import build_reader
+from runticket.reading.rules import RulesReader
 from runticket.settings import Settings
 from runticket.ticket.names import Names
 from runticket.ticket.readings import Reader
@@ -41,6 +43,8 @@ class Home(ABC):
     # How long work may wait before a sweep counts it as dropped. Zero where nothing lags or queues.
     patience: timedelta
     page_url: str = ""
+    # Stands in for the provider that the settings name.
+    provider: Provider | None = None
 
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self.settings = settings
@@ -117,11 +121,12 @@ class Home(ABC):
 
     @cached_property
     def splitter(self) -> Splitter:
-        return Splitter(self.ledger, self.files, self.inbox, self.ocr)
+        return Splitter(self.ledger, self.files, self.inbox, self.ocr, self._rules_for)
 
     @cached_property
     def parser(self) -> Parser:
-        return Parser(self.files, self.reader)
+        by_rules = self.settings.mode == "rules"
+        return Parser(self.files, self._rules_for if by_rules else lru_cache(maxsize=2)(self._model_reader))
 
     @cached_property
     def recorder(self) -> Recorder:
@@ -131,8 +136,17 @@ class Home(ABC):
     def recovery(self) -> Recovery:
         return Recovery(self.ledger, self.recorder, self.workflow, self.inbox, self.patience)
 
-    def reader(self, names: Names) -> Reader:
-        return build_reader(self.settings, names, None if self.settings.mode == "rules" else self.calls)
+    @cached_property
+    def _rules_for(self) -> Callable[[str], RulesReader]:
+        """One reader a snapshot, so that the text that it scanned to split is not scanned again to parse."""
+        return lru_cache(maxsize=2)(lambda snapshot: RulesReader(self._names(snapshot)))
+
+    def _model_reader(self, snapshot: str) -> Reader:
+        return build_reader(self.settings, self._names(snapshot), self.calls, provider=self.provider)
+
+    def _names(self, snapshot: str) -> Names:
+        """Not through `operator`, since the parse function has no ledger."""
+        return LeaseBook(self.files, snapshot).names
 
     def publish(
         self, folder: Files, prefix: str = "", has_time: Callable[[], bool] = lambda: True
