@@ -12,8 +12,9 @@ from infra.queues import ReviewQueue, WorkQueue
 from infra.storage import WORK, Storage
 from infra.workflows import EXECUTION, distributed_map, invoke, retry, state_machine
 
-# How long a part may wait its turn with the model.
-_PARSE_WAIT = Duration.hours(24)
+# How long a part may wait its turn. Read two at a time, at two minutes a call, 10,000 tickets take 7 days.
+_PARSE_WAIT = Duration.days(10)
+_FILE_WAIT = Duration.days(14)
 _ERROR = "$.error"
 
 
@@ -41,7 +42,7 @@ class TicketWorkflow(Construct):
             model.allow_calling(parse)
             storage.allow_calls(parse, "PutItem", "UpdateItem")
         self.parse_queue.feed(parse, batch=1, concurrency=model.concurrency)
-        self.machine = state_machine(self, self._file_steps(model.concurrency), Duration.days(7))
+        self.machine = state_machine(self, self._file_steps(model.concurrency), _FILE_WAIT)
         answers = ["states:SendTaskSuccess", "states:SendTaskFailure"]
         allow_wildcard(parse, answers, ["*"], "These actions have no resources. The token is the permission.")
 
@@ -49,6 +50,7 @@ class TicketWorkflow(Construct):
         function.add_environment("RUNTICKET_WORKFLOW_ARN", self.machine.state_machine_arn)
         allow(function, ["states:StartExecution"], [self.machine.state_machine_arn])
         if and_watching:
+            allow(function, ["states:ListExecutions"], [self.machine.state_machine_arn])
             executions = f"{EXECUTION}:{self.machine.state_machine_name}:*"
             allow_wildcard(
                 function, ["states:DescribeExecution"], [executions], "This workflow's executions."

@@ -50,8 +50,8 @@ def invoke(
         retry_on_service_exceptions=False,
     )
     retry(task, ["TransientError", *_LAMBDA_FAULTS], 6)
-    # A new account may run ten Lambdas at once, so a burst must be able to wait its turn.
-    retry(task, ["Lambda.TooManyRequestsException"], 40)
+    # A new account may run ten Lambdas at once, so a burst may wait its turn for about three hours.
+    retry(task, ["Lambda.TooManyRequestsException"], 200)
     exempt_wildcard(scope, f"{function.function_arn}:*", "The CDK adds the function's versions.")
     return task
 

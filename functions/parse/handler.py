@@ -6,7 +6,7 @@ from functions.events import each_message, job_of, passed_on
 from functions.names import MAX_RECEIVES, Metric
 from functions.telemetry import Event, observed, report, reported
 from runticket.errors import RunticketError
-from runticket.pipeline.jobs import Job, Work
+from runticket.pipeline.jobs import MODEL_CAP, Job, Work
 from runticket.wiring.aws import lambda_home
 
 
@@ -34,7 +34,5 @@ def _parse(job: Job) -> Job:
     if job.work and home.settings.mode != "rules":
         doubts = home.archive.load(Work, job.work).reading.doubts
         failed = {doubt.code for doubt in doubts if doubt.code.startswith("model_")}
-        report(
-            {Metric.MODEL_CAP: int("model_cap" in failed), Metric.MODEL_ERRORS: len(failed - {"model_cap"})}
-        )
+        report({Metric.MODEL_CAP: int(MODEL_CAP in failed), Metric.MODEL_ERRORS: len(failed - {MODEL_CAP})})
     return job

@@ -41,6 +41,13 @@ class StateMachine:
                     return False
                 raise
 
+    def at_work(self) -> set[str]:
+        with translated("list the ticket workflow's executions"):
+            pages = self._client.get_paginator("list_executions").paginate(
+                stateMachineArn=self._arn, statusFilter="RUNNING", PaginationConfig={"PageSize": 1000}
+            )
+            return {found["name"].rpartition("-")[0] for page in pages for found in page["executions"]}
+
 
 def run_to_end(client: "SFNClient", arn: str, name: str, given: object, deadline: float) -> Any:
     """The execution's output. `deadline` is on the monotonic clock."""

@@ -62,11 +62,13 @@ class Ledger:
     def note_failure(self, ticket_id: str, source: Source, cause: str) -> Ticket:
         return self.persist(ticket_id, source, *_failure(source, cause))
 
-    def conclude(self, receipt_id: str, state: ReceiptState, cause: str = "") -> Receipt:
+    def conclude(
+        self, receipt_id: str, state: ReceiptState, cause: str = "", *, capped: bool = False
+    ) -> Receipt:
         """Ends an attempt. A failed receipt and the ticket that shows it come and go in one transaction."""
 
         def work(draft: Draft) -> tuple[Receipt, bool]:
-            receipt = conclude(draft, receipt_id, state, cause[:_CAUSE_KEPT])
+            receipt = conclude(draft, receipt_id, state, cause[:_CAUSE_KEPT], capped)
             if receipt.state == "failed":
                 source = Source(upload=receipt.upload, names=(receipt.delivery.name,))
                 self._take_in(draft, receipt.failure_id, source, *_failure(source, cause))

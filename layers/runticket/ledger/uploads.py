@@ -44,6 +44,8 @@ class Receipt:
     attempted_at: str
     upload: str | None = None
     cause: str = ""
+    # It is in doubt because the day's model calls were used up.
+    capped: bool = False
 
     @property
     def id(self) -> str:
@@ -140,11 +142,13 @@ class Uploads:
         return transact(self._store, lambda draft: _change(draft, receipt_id, change))
 
 
-def conclude(draft: Draft, receipt_id: str, state: ReceiptState, cause: str) -> Receipt:
+def conclude(draft: Draft, receipt_id: str, state: ReceiptState, cause: str, capped: bool) -> Receipt:
     """A straggling attempt cannot undo one that finished."""
 
     def ended(receipt: Receipt) -> Receipt:
-        return receipt if receipt.state == "done" else replace(receipt, state=state, cause=cause)
+        if receipt.state == "done":
+            return receipt
+        return replace(receipt, state=state, cause=cause, capped=capped)
 
     return _change(draft, receipt_id, ended)
 

@@ -55,6 +55,9 @@ class InProcess:
         """Another process may be at work on it, but doing the work twice does no harm."""
         return False
 
+    def at_work(self) -> set[str]:
+        return set()
+
     def _run(self, receipt: Receipt, data: bytes | None) -> Receipt:
         """A TransientError, such as a full disk, stops the run and leaves the receipt waiting."""
         try:

@@ -6,6 +6,9 @@ from runticket.ledger import keys
 from runticket.ticket.readings import TicketReading
 from runticket.ticket.results import TicketResult
 
+# The doubt of a reading made after the day's model calls were used up.
+MODEL_CAP = "model_cap"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Job:

@@ -8,8 +8,9 @@ from runticket.ledger.book import Ledger
 from runticket.ledger.tickets import Source, Ticket
 from runticket.ledger.uploads import Receipt
 from runticket.pipeline.archive import Archive, Manifest
-from runticket.pipeline.jobs import Job, Work
+from runticket.pipeline.jobs import MODEL_CAP, Job, Work
 from runticket.ports import Files
+from runticket.ticket.doubts import Doubt
 
 
 class Recorder:
@@ -50,7 +51,7 @@ class Recorder:
         ticket_ids = self._part_ids(receipt)
         if not ticket_ids:
             return self.fail_file(receipt_id, "it was never split into tickets")
-        spoiled = ""
+        spoiled: list[Doubt] = []
         for number, ticket_id in enumerate(ticket_ids, 1):
             ticket = self._ledger.lists.find(ticket_id)
             if ticket is None:
@@ -61,8 +62,11 @@ class Recorder:
                 self._ledger.recheck(ticket_id)
             self._ledger.follow_up(ticket_id)
             if ticket.awaits_retry:
-                spoiled = next(doubt.message for doubt in ticket.reading.doubts if doubt.retryable)
-        return self._ledger.conclude(receipt.id, "doubted" if spoiled else "done", spoiled)
+                spoiled += (doubt for doubt in ticket.reading.doubts if doubt.retryable)
+        if not spoiled:
+            return self._ledger.conclude(receipt.id, "done")
+        capped = any(doubt.code == MODEL_CAP for doubt in spoiled)
+        return self._ledger.conclude(receipt.id, "doubted", spoiled[0].message, capped=capped)
 
     def finish_if_answered(self, receipt: Receipt) -> bool:
         """A failure or a spoiled reading that a person has dealt with needs no further attempt."""
