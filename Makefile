@@ -9,7 +9,7 @@ OFFLINE := AWS_ACCESS_KEY_ID=testing AWS_SECRET_ACCESS_KEY=testing AWS_EC2_METAD
 CDK := PATH="$(CURDIR)/$(BIN):$$PATH" CDK_DISABLE_CLI_TELEMETRY=true CDK_DISABLE_VERSION_CHECK=true \
 	$(BIN)/npx --yes aws-cdk@2.1146.1
 
-.PHONY: setup demo local test lint faults bench figures synth bootstrap deploy destroy lock
+.PHONY: setup demo local test lint faults burst bench figures synth bootstrap deploy destroy lock
 
 setup: $(READY)
 
@@ -37,6 +37,9 @@ lint: setup
 
 faults: setup
 	$(OFFLINE) $(BIN)/python -m evals.faults $(ARGS)
+
+burst: setup
+	$(OFFLINE) $(BIN)/python -m evals.burst $(ARGS)
 
 bench: setup
 	$(OFFLINE) $(BIN)/python -m evals.benchmarks $(ARGS)

@@ -3,7 +3,7 @@
 import json
 import random
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
@@ -116,15 +116,15 @@ class CopyingModel:
 
 class Calls:
     def __init__(self) -> None:
-        self._reserved = 0
+        self._reserved: Counter[date] = Counter()
         self._calls: list[Call] = []
 
     def reserve(self, budget: str, day: date, cap: int) -> bool:
-        self._reserved += 1
-        return self._reserved <= cap
+        self._reserved[day] += 1
+        return self._reserved[day] <= cap
 
     def used(self, budget: str, day: date) -> int:
-        return self._reserved
+        return self._reserved[day]
 
     def record(self, call: Call) -> None:
         self._calls.append(call)

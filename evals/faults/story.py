@@ -49,14 +49,14 @@ def _hauls() -> list[Haul]:
 def tell(chance: random.Random, count: int) -> Story:
     month = chance.choice(_hauls())["haul_date"][:7]
     hauls = chance.sample([haul for haul in _hauls() if haul["haul_date"].startswith(month)], count)
-    texts = [_written(haul, haul["ticket_no"]) for haul in hauls]
+    texts = [written(haul, haul["ticket_no"]) for haul in hauls]
     renumbered = [haul for haul in hauls if chance.random() < 0.2]
     named = [(f"{number}.txt", text) for number, text in enumerate(texts)]
     for name, text in list(named):
         forms = [(name, text), (f"again {name}", text), (f"photo {name}", f"{text}\nSent from the truck\n")]
         named += (form for form in forms if chance.random() < 0.4)
     named += (
-        (f"renumbered {haul['source']}", _written(haul, f"9{haul['ticket_no'][1:]}")) for haul in renumbered
+        (f"renumbered {haul['source']}", written(haul, f"9{haul['ticket_no'][1:]}")) for haul in renumbered
     )
     named += [("day.txt", "\n\n".join(texts[:2]))] if chance.random() < 0.3 else []
     named += [("empty.txt", "")] if chance.random() < 0.3 else []
@@ -70,7 +70,7 @@ def tell(chance: random.Random, count: int) -> Story:
     return Story(hauls, files, renumbered)
 
 
-def _written(haul: Haul, ticket_no: str) -> str:
+def written(haul: Haul, ticket_no: str) -> str:
     lines = [f"ticket number: {ticket_no}", f"haul date: {haul['haul_date']}", f"lease: {haul['lease_id']}"]
     for record in haul["records"]:
         given = [(word, record[field]) for word, field in RUN_WORDS.items() if record.get(field)]

@@ -28,7 +28,7 @@ from infra.local.template import ACCOUNT, REGION
 from infra.synth import Template
 from runticket.clock import utc_now
 from runticket.errors import RunticketError
-from runticket.wiring.aws import AwsHome, _home
+from runticket.wiring.aws import AwsHome, lambda_home_for
 
 # The handlers share one interpreter, so more at once would only make each slower.
 _AT_ONCE = 4
@@ -130,7 +130,7 @@ def running(
         undo.enter_context(
             patch.object(cloudwatch, "print", lambda line: log.write(f"{line}\n"), create=True)
         )
-        for reset in (BackendDict.reset, _home.cache_clear):
+        for reset in (BackendDict.reset, lambda_home_for.cache_clear):
             reset()
             undo.callback(reset)
         undo.callback(stack._stop)

@@ -223,11 +223,13 @@ class _Unreachable:
 
 def lambda_home() -> AwsHome:
     """One home for as long as the environment stays the same, so that warm calls reuse its clients."""
-    return _home(tuple(sorted(item for item in os.environ.items() if item[0].startswith("RUNTICKET_"))))
+    return lambda_home_for(
+        tuple(sorted(item for item in os.environ.items() if item[0].startswith("RUNTICKET_")))
+    )
 
 
 @cache
-def _home(variables: tuple[tuple[str, str], ...]) -> AwsHome:
+def lambda_home_for(variables: tuple[tuple[str, str], ...]) -> AwsHome:
     env = dict(variables)
     return AwsHome(
         {name: env[variable] for name, variable in VARIABLES.items() if variable in env},
