@@ -94,4 +94,12 @@ def test_a_text_ticket_loads_no_heavy_library(operator, inbox):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "runticket.recheck" in imported
-    assert not imported & {"boto3", "httpx", "PIL", "pypdf", "pypdfium2", "numpy"}
+    assert not imported & {"boto3", "httpx", "PIL", "pypdf", "pypdfium2", "numpy", "pydantic", "rich"}
+
+
+@pytest.mark.parametrize("name", ["cardinal", "mesquite"])
+def test_explaining_changes_no_record(cli, data, name):
+    command = ("read", data / name / "corpus", "--data", data / name, "--json")
+    explained = [r for line in lines(cli(*command, "--explain")) for r in line["records"]]
+    assert all(record.pop("steps") for record in explained)
+    assert explained == [record for line in lines(cli(*command)) for record in line["records"]]

@@ -64,7 +64,7 @@ def test_a_tie_between_two_recurring_decimals_is_still_a_tie():
 
 @given(st.integers(32, 720), st.integers(32, 720), st.integers(32, 720))
 def test_barrels_add_up_across_any_level(one, two, three):
-    low, middle, high = (REFERENCE.look_up(D(quarters) / 4)[0] for quarters in sorted((one, two, three)))
+    low, middle, high = (REFERENCE.barrels(D(quarters) / 4) for quarters in sorted((one, two, three)))
     assert 9 <= low <= middle <= high <= D("208.896")
     assert (high == low) == (one == two == three)
 

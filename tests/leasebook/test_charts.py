@@ -57,7 +57,7 @@ def test_every_shape_of_one_chart_gives_the_same_barrels(shape):
     table, warnings = read_chart(CHARTS[shape].encode(), "chart.csv", "7", D(90))
     assert (table.bottom_in, table.top_in, warnings) == (0, 48, [])
     for inches in (0.25, 13.5, 24, 37.75, 48):
-        assert table.look_up(D(inches))[0] == D(barrels(inches))
+        assert table.barrels(D(inches)) == D(barrels(inches))
 
 
 @pytest.mark.parametrize(

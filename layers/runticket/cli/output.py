@@ -51,14 +51,15 @@ class Listing:
 
     def _print(self, line: Mapping[str, Any], records: Sequence[Mapping[str, Any]]) -> None:
         if self._as_json:
-            print(json.dumps(line))
+            sys.stdout.write(json.dumps(line) + "\n")
         else:
             if not self._seen:
                 say(_ROW.format("SOURCE", "TICKET", "HAULED", "LEASE", "TANK", "GROSS", "NET", "STATUS"))
             _rows(line, records)
 
     def _count(self, line: Mapping[str, Any], records: Sequence[Mapping[str, Any]], noun: str) -> None:
-        self._seen.update({noun: 1, "review": int(line["needs_review"])})
+        self._seen[noun] += 1
+        self._seen["review"] += line["needs_review"]
         self._barrels += sum(Decimal(_barrels(r) or 0) for r in records if r.get("state") != "voided")
 
 

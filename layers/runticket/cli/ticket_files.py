@@ -10,7 +10,7 @@ from runticket.intake import MAX_FILE_BYTES, is_system_file
 
 
 def find(paths: Sequence[Path], state: Path | None = None) -> list[str]:
-    """Never enters the state folder. Plain strings, because Path objects take ten times the memory."""
+    """Never enters the state folder. Plain strings, because Path objects are slow and large."""
     if missing := [str(path) for path in paths if not path.exists()]:
         raise UsageError(f"no such file or folder: {', '.join(missing)}")
     shut = (os.path.realpath(state),) if state else ()
@@ -36,12 +36,12 @@ def _wanted(entry: os.DirEntry[str]) -> bool:
 
 def name_of(file: str) -> str:
     """A name that is not UTF-8 still has to go into JSON."""
-    return os.fsencode(Path(file).name).decode(errors="replace")
+    return os.fsencode(os.path.basename(file)).decode(errors="replace")  # noqa: PTH119
 
 
 def content(file: str) -> bytes:
     """One byte past the limit is enough for intake to refuse it."""
-    with Path(file).open("rb") as opened:
+    with open(file, "rb") as opened:  # noqa: PTH123
         size = os.fstat(opened.fileno()).st_size
         return opened.read() if 0 < size <= MAX_FILE_BYTES else opened.read(MAX_FILE_BYTES + 1)
 

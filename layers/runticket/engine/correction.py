@@ -3,8 +3,8 @@
 Densities are kg/m3, temperatures degrees F and pressures psig.
 """
 
-from dataclasses import dataclass
 from math import exp
+from typing import NamedTuple
 
 BASE_F = 60
 K0 = 341.0957
@@ -28,8 +28,7 @@ class OutOfLimitsError(ValueError):
         self.quantity = quantity
 
 
-@dataclass(frozen=True, slots=True)
-class Factors:
+class Factors(NamedTuple):
     ctl: float
     cpl: float
     alpha: float

@@ -1,8 +1,8 @@
 """The checks of LCM-4, which both methods share, and the status that follows from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from runticket.engine.procedure import Range
 from runticket.engine.seals import SealRange, same_seal
@@ -28,8 +28,7 @@ CLAUSES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Check:
+class Check(NamedTuple):
     # The status that a failure gives, or VERIFY.
     raises: str
     name: str
@@ -47,8 +46,7 @@ class Check:
         return Step(CLAUSES[self.raises], self.name, self.finding, result, self.passed)
 
 
-@dataclass(frozen=True, slots=True)
-class Witness:
+class Witness(NamedTuple):
     """What someone other than the hauler says that a gauge or a seal was."""
 
     value: str
@@ -56,8 +54,7 @@ class Witness:
     source: str
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(NamedTuple):
     status: str
     verify: bool
     why: str
@@ -65,10 +62,9 @@ class Verdict:
 
 
 def judge(checks: Sequence[Check], order: Sequence[str], accepted: str = "No hold applies") -> Verdict:
-    failed = [
-        check for status in order for check in checks if check.raises == status and check.passed is False
-    ]
-    flagged = [check for check in checks if check.raises == VERIFY and check.passed is False]
+    unmet = [check for check in checks if check.passed is False]
+    failed = [check for status in order for check in unmet if check.raises == status]
+    flagged = [check for check in unmet if check.raises == VERIFY]
     skipped = [check for check in checks if check.passed is None]
     return Verdict(
         status=failed[0].raises if failed else ACCEPTED,

@@ -3,12 +3,18 @@
 from dataclasses import dataclass
 from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Decimal
 from fractions import Fraction
+from functools import cache
 
 LCM_4 = "lcm-4"
 MPMS_2004 = "mpms-2004"
 ROUNDINGS = {"half-up": ROUND_HALF_UP, "half-even": ROUND_HALF_EVEN}
 
 Range = tuple[Decimal, Decimal]
+
+
+@cache
+def _last_place(places: int) -> Decimal:
+    return Decimal(1).scaleb(-places)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,11 +29,9 @@ class Method:
     hydrometer_correction: bool
     verify_net: bool
 
-    def _round(self, value: Decimal | Fraction | float, places: int) -> Decimal:
-        if isinstance(value, Fraction):
-            value = Decimal(value.numerator) / value.denominator
+    def _round(self, value: Decimal | float, places: int) -> Decimal:
         # Adding zero turns -0.0 into 0.0.
-        return Decimal(value).quantize(Decimal(1).scaleb(-places), ROUNDINGS[self.rounding]) + 0
+        return Decimal(value).quantize(_last_place(places), ROUNDINGS[self.rounding]) + 0
 
     def gravity(self, value: float) -> Decimal:
         return self._round(value, self.gravity_places)
@@ -36,6 +40,8 @@ class Method:
         return self._round(value, self.factor_places)
 
     def barrels(self, value: Decimal | Fraction) -> Decimal:
+        if not isinstance(value, Decimal):
+            value = Decimal(value.numerator) / value.denominator
         return self._round(value, self.barrel_places)
 
 

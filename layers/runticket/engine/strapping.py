@@ -1,10 +1,13 @@
 """A tank's strapping table: cumulative barrels by gauge, linear between rows."""
 
 import struct
+import sys
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 
 PLACES = 6
 _UNIT: int = 10**PLACES
@@ -31,7 +34,7 @@ def pack(rows: Iterable[tuple[int, int]]) -> bytes:
 
 
 class Strapping:
-    """Rows stay packed, so a look-up in a quarter-inch table touches ten of them and parses none."""
+    """Rows stay packed, so a look-up in a quarter-inch table parses two of them."""
 
     def __init__(self, packed: bytes, effective_from: str | None = None) -> None:
         self._packed = packed
@@ -43,6 +46,13 @@ class Strapping:
     def _row(self, index: int) -> tuple[int, int]:
         return _ROW.unpack_from(self._packed, index * _ROW.size)
 
+    @cached_property
+    def _gauges(self) -> "array[int]":
+        gauges = array("I", self._packed)[::3]
+        if sys.byteorder == "big":
+            gauges.byteswap()
+        return gauges
+
     def rows(self) -> Iterator[tuple[Decimal, Decimal]]:
         """Each gauge in inches, with its barrels."""
         return (
@@ -50,28 +60,37 @@ class Strapping:
             for gauge, barrels in _ROW.iter_unpack(self._packed)
         )
 
-    @property
+    @cached_property
     def bottom_in(self) -> Decimal:
-        return from_millionths(self._row(0)[0])
+        return from_millionths(self._gauges[0])
 
-    @property
+    @cached_property
     def top_in(self) -> Decimal:
-        return from_millionths(self._row(len(self) - 1)[0])
+        return from_millionths(self._gauges[-1])
 
     def covers(self, gauge: Decimal) -> bool:
-        return self._row(0)[0] <= gauge * _UNIT <= self._row(len(self) - 1)[0]
+        return self.bottom_in <= gauge <= self.top_in
 
-    def look_up(self, gauge: Decimal) -> tuple[Fraction, str]:
-        """The exact barrels at a gauge that the table covers, and the working that gives them."""
+    def barrels(self, gauge: Decimal) -> Fraction:
+        """Exact, at a gauge that the table covers."""
+        wanted, (lower, below), (upper, above) = self._between(gauge)
+        if upper == wanted:
+            return Fraction(above, _UNIT)
+        span = upper - lower
+        return Fraction(below * span + (wanted - lower) * (above - below), span * _UNIT)
+
+    def working(self, gauge: Decimal) -> str:
+        """How `barrels` came by its answer."""
+        wanted, (lower, below), (upper, above) = self._between(gauge)
+        if upper == wanted:
+            return f"table row {gauge} in"
+        low, high, start, end = map(from_millionths, (lower, upper, below, above))
+        return f"{start} + ({gauge} - {low}) x ({end} - {start}) / ({high} - {low})"
+
+    def _between(self, gauge: Decimal) -> tuple[int, tuple[int, int], tuple[int, int]]:
+        """The gauge in millionths, the row below it, and the row at or above it."""
         if not self.covers(gauge):
             raise ValueError(f"{gauge} in is outside the table")
         wanted = millionths(gauge)
-        index = bisect_left(range(len(self)), (wanted, 0), key=self._row)
-        upper, above = self._row(index)
-        if upper == wanted:
-            return Fraction(above, _UNIT), f"table row {gauge} in"
-        lower, below = self._row(index - 1)
-        span = upper - lower
-        barrels = Fraction(below * span + (wanted - lower) * (above - below), span * _UNIT)
-        low, high, start, end = map(from_millionths, (lower, upper, below, above))
-        return barrels, f"{start} + ({gauge} - {low}) x ({end} - {start}) / ({high} - {low})"
+        index = bisect_left(self._gauges, wanted)
+        return wanted, self._row(max(index - 1, 0)), self._row(index)

@@ -1,9 +1,10 @@
 """From gauges or totalizers to net barrels, with every step written out."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
 from decimal import Decimal
+from fractions import Fraction
+from math import prod
+from typing import NamedTuple
 
 from runticket.engine import correction
 from runticket.engine.procedure import LCM_4, Method
@@ -19,132 +20,148 @@ class UnmeasurableError(ValueError):
         self.field = field
 
 
-@dataclass(frozen=True, slots=True)
-class Sample:
+class Sample(NamedTuple):
     gravity_api: Decimal
     gravity_temp_f: Decimal
     bsw_pct: Decimal
 
 
-@dataclass(frozen=True, slots=True)
-class Level:
+class Level(NamedTuple):
     gauge_in: Decimal
     temp_f: Decimal
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Volume:
+class Volume(NamedTuple):
     api_gravity_60: Decimal
     gross_bbl: Decimal
     net_bbl: Decimal
+    steps: tuple[Step, ...]
     vcf: Decimal | None = None
     closing_vcf: Decimal | None = None
     cpl: Decimal | None = None
     standard_bbl: Decimal | None = None
-    steps: tuple[Step, ...]
 
 
-@contextmanager
-def _blaming(temperature_field: str) -> Iterator[None]:
-    try:
-        yield
-    except correction.OutOfLimitsError as error:
-        fields = {"temperature": temperature_field, "gravity": "gravity_api", "pressure": "pressure_psig"}
-        raise UnmeasurableError(fields[error.quantity], str(error)) from error
+def _blamed(error: correction.OutOfLimitsError, temperature_field: str) -> UnmeasurableError:
+    fields = {"temperature": temperature_field, "gravity": "gravity_api", "pressure": "pressure_psig"}
+    return UnmeasurableError(fields[error.quantity], str(error))
 
 
 class _Worksheet:
     """Each method adds a step and returns its rounded result, which the next step takes."""
 
-    def __init__(self, method: Method, sample: Sample) -> None:
+    def __init__(self, method: Method, sample: Sample, with_steps: bool) -> None:
         self.method = method
         self.sample = sample
+        self.with_steps = with_steps
         self.steps: list[Step] = []
         self._lcm4 = method.name == LCM_4
         self._water, self._k0 = float(method.water_density), float(method.k0)
 
-    def add(self, name: str, working: str, result: Decimal) -> Decimal:
-        self.steps.append(Step("LCM-4.6" if self._lcm4 else "MPMS 11.1", name, working, str(result)))
+    def add(self, name: str, working: Callable[[], str], result: Decimal) -> Decimal:
+        if self.with_steps:
+            self.steps.append(Step("LCM-4.6" if self._lcm4 else "MPMS 11.1", name, working(), str(result)))
         return result
 
     def table(self, name: str, table: Strapping, gauge: Decimal) -> Decimal:
-        barrels, working = table.look_up(gauge)
-        return self.add(name, working, self.method.barrels(barrels))
+        return self.add(name, lambda: table.working(gauge), self.method.barrels(table.barrels(gauge)))
+
+    def unrounded(self, name: str, table: Strapping, gauge: Decimal) -> Fraction:
+        barrels = table.barrels(gauge)
+        if self.with_steps:
+            self.add(name, lambda: table.working(gauge), plain(barrels))
+        return barrels
+
+    def difference(self, name: str, high: Decimal, low: Decimal) -> Decimal:
+        return self.add(name, lambda: f"{high} - {low}", high - low)
 
     def gravity_60(self) -> Decimal:
-        api, temp = self.sample.gravity_api, float(self.sample.gravity_temp_f)
+        api, temp, water = self.sample.gravity_api, self.sample.gravity_temp_f, self.method.water_density
         solve = correction.lcm4_base_density if self._lcm4 else correction.mpms_base_density
-        with _blaming("gravity_temp_f"):
-            observed = correction.density(float(api), self._water)
-            working = f"141.5 / ({api} + 131.5) x {self.method.water_density}"
-            if self.method.hydrometer_correction:
-                glass = correction.hydrometer_factor(temp)
-                observed *= glass
-                working += f" x {glass:.6f} for the glass"
-            rho60 = solve(observed, temp, k0=self._k0)
-        working += f" = {observed:.3f} kg/m3 at {self.sample.gravity_temp_f} F, or {rho60:.3f} at 60 F;"
-        working += f" 141.5 x {self.method.water_density} / {rho60:.3f} - 131.5"
+        glass = correction.hydrometer_factor(float(temp)) if self.method.hydrometer_correction else 1
+        try:
+            observed = correction.density(float(api), self._water) * glass
+            rho60 = solve(observed, float(temp), k0=self._k0)
+        except correction.OutOfLimitsError as error:
+            raise _blamed(error, "gravity_temp_f") from error
+
+        def working() -> str:
+            for_glass = f" x {glass:.6f} for the glass" if self.method.hydrometer_correction else ""
+            return (
+                f"141.5 / ({api} + 131.5) x {water}{for_glass} = {observed:.3f} kg/m3 at {temp} F,"
+                f" or {rho60:.3f} at 60 F; 141.5 x {water} / {rho60:.3f} - 131.5"
+            )
+
         return self.add(
             "gravity at 60 F", working, self.method.gravity(correction.gravity(rho60, self._water))
         )
 
     def ctl(self, name: str, api: Decimal, temp: Decimal, field: str = "temp_f") -> Decimal:
-        with _blaming(field):
+        try:
             rho60 = correction.density(float(api), self._water)
-            if self._lcm4:
-                factor = correction.lcm4_ctl(rho60, float(temp), self._k0)
-                working = f"exp(-x (1 + 0.8 x)), x = {self.method.k0} / {rho60:.3f}^2 x ({temp} - 60)"
-            else:
-                found = correction.mpms_factors(rho60, float(temp), k0=self._k0)
-                factor = found.ctl
-                working = f"CTL of {api} API ({rho60:.3f} kg/m3, alpha {found.alpha:.9f}) at {temp} F"
+            found = None if self._lcm4 else correction.mpms_factors(rho60, float(temp), k0=self._k0)
+            factor = found.ctl if found else correction.lcm4_ctl(rho60, float(temp), self._k0)
+        except correction.OutOfLimitsError as error:
+            raise _blamed(error, field) from error
+
+        def working() -> str:
+            if found:
+                return f"CTL of {api} API ({rho60:.3f} kg/m3, alpha {found.alpha:.9f}) at {temp} F"
+            return f"exp(-x (1 + 0.8 x)), x = {self.method.k0} / {rho60:.3f}^2 x ({temp} - 60)"
+
         return self.add(name, working, self.method.factor(factor))
 
     def cpl(self, api: Decimal, temp: Decimal, pressure: Decimal) -> Decimal:
-        with _blaming("temp_f"):
+        try:
             rho60 = correction.density(float(api), self._water)
             found = correction.mpms_factors(rho60, float(temp), float(pressure), self._k0)
-        working = f"1 / (1 - 0.00001 x {found.compressibility:.5f} x {max(pressure, Decimal(0))} psig)"
-        return self.add("pressure factor", working, self.method.factor(found.cpl))
+        except correction.OutOfLimitsError as error:
+            raise _blamed(error, "temp_f") from error
+        return self.add(
+            "pressure factor",
+            lambda: f"1 / (1 - 0.00001 x {found.compressibility:.5f} x {max(pressure, Decimal(0))} psig)",
+            self.method.factor(found.cpl),
+        )
 
     def product(self, name: str, *terms: Decimal) -> Decimal:
-        return self.add(name, " x ".join(map(str, terms)), self.method.barrels(_product(terms)))
+        return self.add(name, lambda: _times(terms), self.method.barrels(prod(terms, start=Decimal(1))))
 
     def net(self, *terms: Decimal) -> Decimal:
         bsw = self.sample.bsw_pct
         if not 0 <= bsw <= 100:
             raise UnmeasurableError("bsw_pct", "BS&W must be from 0 to 100%")
-        working = " x ".join(map(str, terms)) + f" x (1 - {bsw} / 100)"
-        return self.add("net barrels", working, self.method.barrels(_product(terms) * (100 - bsw) / 100))
+        net = self.method.barrels(prod(terms, start=Decimal(1)) * (100 - bsw) / 100)
+        return self.add("net barrels", lambda: f"{_times(terms)} x (1 - {bsw} / 100)", net)
 
 
-def _product(terms: tuple[Decimal, ...]) -> Decimal:
-    total = Decimal(1)
-    for term in terms:
-        total *= term
-    return total
+def _times(terms: tuple[Decimal, ...]) -> str:
+    return " x ".join(map(str, terms))
 
 
-def tank_volume(method: Method, table: Strapping, opening: Level, closing: Level, sample: Sample) -> Volume:
+def tank_volume(
+    method: Method,
+    table: Strapping,
+    opening: Level,
+    closing: Level,
+    sample: Sample,
+    *,
+    with_steps: bool = True,
+) -> Volume:
     """Both gauges must lie in the table. Raises UnmeasurableError."""
     measure = _by_lcm4 if method.name == LCM_4 else _by_mpms
-    return measure(_Worksheet(method, sample), table, opening, closing)
+    return measure(_Worksheet(method, sample, with_steps), table, opening, closing)
 
 
 def _by_lcm4(sheet: _Worksheet, table: Strapping, opening: Level, closing: Level) -> Volume:
-    (high, high_working), (low, low_working) = (
-        table.look_up(opening.gauge_in),
-        table.look_up(closing.gauge_in),
+    high = sheet.unrounded("opening barrels", table, opening.gauge_in)
+    low = sheet.unrounded("closing barrels", table, closing.gauge_in)
+    gross = sheet.add(
+        "gross barrels", lambda: f"{plain(high)} - {plain(low)}", sheet.method.barrels(high - low)
     )
-    working = (
-        f"{sheet.add('opening barrels', high_working, plain(high))}"
-        f" - {sheet.add('closing barrels', low_working, plain(low))}"
-    )
-    gross = sheet.add("gross barrels", working, sheet.method.barrels(high - low))
     api = sheet.gravity_60()
     if closing.temp_f != opening.temp_f:
         working = f"LCM-4 takes the opening temperature, not the closing {closing.temp_f} F"
-        sheet.add("tank temperature", working, opening.temp_f)
+        sheet.add("tank temperature", lambda: working, opening.temp_f)
     vcf = sheet.ctl("temperature factor", api, opening.temp_f)
     net = sheet.net(gross, vcf)
     return Volume(api_gravity_60=api, vcf=vcf, gross_bbl=gross, net_bbl=net, steps=tuple(sheet.steps))
@@ -153,13 +170,13 @@ def _by_lcm4(sheet: _Worksheet, table: Strapping, opening: Level, closing: Level
 def _by_mpms(sheet: _Worksheet, table: Strapping, opening: Level, closing: Level) -> Volume:
     high = sheet.table("opening barrels", table, opening.gauge_in)
     low = sheet.table("closing barrels", table, closing.gauge_in)
-    gross = sheet.add("gross barrels", f"{high} - {low}", high - low)
+    gross = sheet.difference("gross barrels", high, low)
     api = sheet.gravity_60()
     vcf = sheet.ctl("opening factor", api, opening.temp_f)
     closing_vcf = sheet.ctl("closing factor", api, closing.temp_f, "closing_temp_f")
     before = sheet.product("opening barrels at 60 F", high, vcf)
     after = sheet.product("closing barrels at 60 F", low, closing_vcf)
-    standard = sheet.add("standard barrels", f"{before} - {after}", before - after)
+    standard = sheet.difference("standard barrels", before, after)
     net = sheet.net(standard)
     return Volume(
         api_gravity_60=api,
@@ -172,8 +189,7 @@ def _by_mpms(sheet: _Worksheet, table: Strapping, opening: Level, closing: Level
     )
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Metered:
+class Metered(NamedTuple):
     opening_bbl: Decimal
     closing_bbl: Decimal
     # What the totalizer lost by passing zero, if it did.
@@ -198,12 +214,12 @@ def rollover(opening: Decimal, closing: Decimal, capacity: Decimal | None) -> De
     return capacity if opening < capacity and (closing + capacity - opening) * 5 <= capacity else None
 
 
-def meter_volume(method: Method, metered: Metered, sample: Sample) -> Volume:
+def meter_volume(method: Method, metered: Metered, sample: Sample, *, with_steps: bool = True) -> Volume:
     """Raises UnmeasurableError."""
-    sheet = _Worksheet(method, sample)
+    sheet = _Worksheet(method, sample, with_steps)
     rolled = f" + {metered.rolled_bbl} for the rollover" if metered.rolled_bbl else ""
     working = f"{metered.closing_bbl}{rolled} - {metered.opening_bbl}"
-    indicated = sheet.add("indicated barrels", working, metered.indicated_bbl)
+    indicated = sheet.add("indicated barrels", lambda: working, metered.indicated_bbl)
     gross = sheet.product("gross barrels", indicated, metered.factor)
     api = sheet.gravity_60()
     vcf = cpl = None

@@ -21,6 +21,8 @@ def read_part(part: Part, reader: Reader) -> TicketReading:
     if not part.text:
         return TicketReading(doubts=part.doubts, from_picture=bool(part.pictures))
     reading = reader.read(part.text)
+    if not (part.boxes or part.doubts):
+        return reading
     unsure = list(_unsure(part, reading)) if part.boxes else []
     if sum(doubt.code == "low_confidence" for doubt in unsure) >= _POOR_PICTURE_FIELDS or _is_patchy(part):
         message = (

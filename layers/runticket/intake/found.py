@@ -1,6 +1,5 @@
 """What was found in a file and where, with each failure to open something kept as a part."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -13,8 +12,6 @@ from runticket.intake.rules import Rules
 from runticket.intake.text import tidy
 from runticket.ticket.doubts import Doubt
 from runticket.ticket.parts import Part
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +28,8 @@ class Place:
         return self
 
     def of(self, part: Part) -> Part:
+        if not self.path:
+            return part
         return replace(part, origin=", ".join(filter(None, (*self.path, part.origin))))
 
     def doubt(self, error: UnreadableError) -> Doubt:
@@ -89,5 +88,7 @@ def translating(kind: str) -> Iterator[None]:
     except (UnreadableError, TransientError):
         raise
     except Exception as error:
-        _log.info("A %s could not be opened", kind, exc_info=True)
+        import logging
+
+        logging.getLogger(__name__).info("A %s could not be opened", kind, exc_info=True)
         raise limits.damaged(kind) from error

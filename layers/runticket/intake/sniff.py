@@ -12,6 +12,7 @@ _PICTURE = re.compile(
     rb"|....ftyp(hei[cxms]|hev[cxms]|m[is]f1|avi[fs])",
     re.DOTALL,
 )
+_PDF = re.compile(rb"%PDF-\d")
 _REFUSED = (
     (rb"\{\\rtf", "an RTF document"),
     (rb"\x1f\x8b\x08", "a gzip archive"),
@@ -22,10 +23,11 @@ _REFUSED = (
     (rb"....ftyp", "a video or a recording"),
     (rb"%!PS", "a PostScript file"),
 )
+_IS_REFUSED = re.compile(b"|".join(b"(%b)" % signature for signature, _ in _REFUSED), re.DOTALL)
 _HEADERS = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)++")
 _BY_A_MAILER = re.compile(
-    rb"^(content-type: *\w+/|content-transfer-encoding:|mime-version:|message-id: *<|return-path:)",
-    re.IGNORECASE | re.MULTILINE,
+    rb"\n(content-type: *\w+/|content-transfer-encoding:|mime-version:|message-id: *<|return-path:)",
+    re.IGNORECASE,
 )
 _SYSTEM_NAMES = {
     "",
@@ -48,12 +50,11 @@ def sniff(data: bytes) -> Format:
         return "zip"
     if head.startswith(b"\xd0\xcf\x11\xe0"):
         return "compound"
-    for signature, kind in _REFUSED:
-        if re.match(signature, head, re.DOTALL):
-            raise limits.unsupported(kind)
+    if (refused := _IS_REFUSED.match(head)) and refused.lastindex:
+        raise limits.unsupported(_REFUSED[refused.lastindex - 1][1])
     if is_mail(data):
         return "mail"
-    return "pdf" if re.search(rb"%PDF-\d", head) else "text"
+    return "pdf" if _PDF.search(head) else "text"
 
 
 def is_system_file(name: str) -> bool:
@@ -65,4 +66,4 @@ def is_system_file(name: str) -> bool:
 def is_mail(data: bytes) -> bool:
     """Text that merely starts with From: and Subject: lines is a pasted message, and is kept whole."""
     headers = _HEADERS.match(data[:200_000].removeprefix(b"\xef\xbb\xbf").lstrip())
-    return bool(headers and _BY_A_MAILER.search(headers[0]))
+    return bool(headers and _BY_A_MAILER.search(b"\n" + headers[0]))

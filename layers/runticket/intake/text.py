@@ -13,6 +13,8 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+# Most tickets hold nothing else, and so need neither a guess at their encoding nor tidying.
+_PLAIN = b"\t\n" + bytes(range(32, 127))
 _LINE_END = re.compile("\r*\n|[\r\v\f\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufffd]")
 _UNSEEN = re.compile("[\x00\x1a\u200b-\u200f\u202a-\u202c\u2060\ufeff]")
@@ -31,6 +33,8 @@ def decode_pages(data: bytes, declared: str | None = None) -> list[str]:
     """A report printed to a file has a form feed between its pages."""
     if len(data) > limits.MAX_TEXT_BYTES:
         raise limits.text_too_large()
+    if not data.translate(None, _PLAIN):
+        return [data.decode()]
     text = _decoded(data, declared).rstrip("\x00")
     if len(_CONTROL.findall(text)) > max(4, len(text) // 20):
         raise limits.unsupported("a kind of file")

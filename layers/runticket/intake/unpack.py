@@ -43,7 +43,7 @@ class _Opener:
         """A file that was sent for its own sake, so that it is answered even when it holds no ticket."""
         found = guarded(lambda: self._open(load(), place, attached=False), place)
         if found.tickets:
-            return notes.heed(found.notes, found.tickets, self._rules)
+            return notes.heed(found.notes, found.tickets, self._rules) if found.notes else found.tickets
         if found.notes:
             return [max(found.notes, key=lambda note: len(note.text))]
         return [place.failure(UnreadableError("empty_file", "is empty."))]
@@ -54,7 +54,7 @@ class _Opener:
         place.within_depth()
         match sniff(data):
             case "text":
-                return self._text(decode_pages(data), place, attached)
+                return self._text(data, place, attached)
             case "picture":
                 return self._picture(data, place, attached)
             case "pdf":
@@ -69,9 +69,10 @@ class _Opener:
     def _document(self, part: Part, place: Place) -> Found:
         return sort_document(tickets_in(part, self._rules), place, self._rules)
 
-    def _text(self, pages: list[str], place: Place, attached: bool) -> Found:
+    def _text(self, data: bytes, place: Place, attached: bool) -> Found:
+        pages = decode_pages(data)
         text = "\n".join(pages)
-        if is_mail(text[:200_000].encode()):
+        if (head := text[:200_000].encode()) != data and is_mail(head):
             # An email that an editor saved again, as UTF-16 or with other line ends.
             return self._mailbox(text.encode(), place)
         if text.lstrip().startswith("<"):
@@ -82,7 +83,8 @@ class _Opener:
                 return self._with_files(self._document(page, place), pictures, place)
         if attached and text.lstrip().upper().startswith(_CARDS):
             return Found()
-        if len(printed := [Part(page.rstrip("\n") + "\n") for page in pages if page.strip()]) > 1:
+        if len(filled := [page for page in pages if page.strip()]) > 1:
+            printed = [Part(page.rstrip("\n") + "\n") for page in filled]
             return sort_out(bind(printed, self._rules), place, self._rules)
         if attached or not text.strip():
             return self._document(Part(text), place)

@@ -30,6 +30,7 @@ class LeaseBook:
         self.procedure = procedure_from(self._manifest["settings"])
         self._shelves = Shelves(files, self._manifest["shelves"])
         self._lease = lru_cache(maxsize=4096)(self._load_lease)
+        self._tables = lru_cache(maxsize=256)(self._load_tables)
 
     @property
     def chains_loads(self) -> bool:
@@ -90,10 +91,13 @@ class LeaseBook:
         lease = self.lease(self._directory["tanks"].get(tank_id))
         return next((tank for tank in lease.tanks if tank.tank_id == tank_id), None) if lease else None
 
-    def tables(self, tank_id: str) -> list[Strapping]:
-        """Every table that the tank has had, oldest first."""
+    def _load_tables(self, tank_id: str) -> tuple[Strapping, ...]:
         data = self._shelves.get("tables", tank_id)
-        return list(entries.decode_tables(data)) if data else []
+        return tuple(entries.decode_tables(data)) if data else ()
+
+    def tables(self, tank_id: str) -> tuple[Strapping, ...]:
+        """Every table that the tank has had, oldest first."""
+        return self._tables(tank_id)
 
     def table(self, tank_id: str, on: str | None) -> Strapping | None:
         """The table in force on a date. With no date, only one that has always been in force."""
@@ -122,12 +126,11 @@ class LeaseBook:
             raise NotFoundError(
                 f"{gauge_in} in is outside tank {tank_id}'s table, {table.bottom_in} to {table.top_in} in"
             )
-        return self.procedure.methods[lease.method].barrels(table.look_up(gauge_in)[0])
+        return self.procedure.methods[lease.method].barrels(table.barrels(gauge_in))
 
     def _rows(self, shelf: str, key: str) -> list[DispatchRow]:
-        return [
-            DispatchRow(*json.loads(line)) for line in (self._shelves.get(shelf, key) or b"").splitlines()
-        ]
+        lines = (self._shelves.get(shelf, key) or b"").splitlines()
+        return [DispatchRow(*json.loads(line.decode())) for line in lines]
 
     def rows_for_source(self, name: str) -> list[DispatchRow]:
         return self._rows("dispatch", entries.source_key(name))

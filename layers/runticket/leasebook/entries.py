@@ -60,8 +60,10 @@ class Lease:
 
 def in_force(starts: list[str | None], on: str | None) -> int | None:
     """Of start dates in order, where None means always, the index of the one that covers a date."""
+    if starts == [None]:
+        return 0
     if on is None:
-        return 0 if starts == [None] else None
+        return None
     return max((index for index, start in enumerate(starts) if start is None or start <= on), default=None)
 
 

@@ -7,11 +7,12 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 Words = tuple[str, ...]
 
 _WORD = re.compile(r"[0-9]+|[^\W\d_]+")
+_IDLE_GAP = re.compile(r"(?<![0-9]) | (?![0-9])")
 _NUMBER_SIGNS = frozenset({"no", "num", "nbr", "number", "the", "id"})
 _LEASE_NOISE = _NUMBER_SIGNS | {"battery", "batt", "btry", "ctb", "tank", "unit", "lease", "lse"}
 _VESSEL_NOISE = _NUMBER_SIGNS | {"tank", "tk", "tnk", "t", "oil", "stock", "meter", "mtr", "lact"}
@@ -30,9 +31,10 @@ def words(text: str) -> Words:
 
 def _key(parts: Iterable[str]) -> str:
     """A gap counts only between numbers: WD14T1 is WD-14-T1, but 1-11 is not 11-1."""
-    return re.sub(r"(?<![0-9]) | (?![0-9])", "", " ".join(parts))
+    return _IDLE_GAP.sub("", " ".join(parts))
 
 
+@lru_cache(maxsize=4096)
 def id_key(text: str) -> str:
     return _key(words(text))
 
@@ -123,6 +125,7 @@ class VesselFinder:
         self._leases = leases
         self._aliases = aliases
         self._ids = Ids(lease_of)
+        self._found = lru_cache(maxsize=4096)(self._find)
 
     @cached_property
     def _on_lease(self) -> dict[str, list[str]]:
@@ -136,6 +139,9 @@ class VesselFinder:
 
     def find(self, written: str, leases: Sequence[str]) -> list[str]:
         """`leases` are those that a short reference may belong to."""
+        return list(self._found(written, tuple(leases)))
+
+    def _find(self, written: str, leases: Sequence[str]) -> list[str]:
         whole = self._ids.find(written)
         if len(whole) == 1 and self.lease_of[whole[0]] in leases:
             return whole

@@ -3,7 +3,6 @@
 import json
 import re
 from decimal import Decimal
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +81,8 @@ def _override(values: Json, given: Json) -> list[str]:
 def _unknown(key: str, values: Json) -> str:
     if key in values.get(LCM_4, ()):
         return f'{key} belongs under its method, as in {{"{MPMS_2004}": {{"{key}": ...}}}}'
+    from difflib import get_close_matches
+
     near = get_close_matches(key[:80], values, 1)
     return f"{key[:80]!r} is not a setting" + (f"; did you mean {near[0]}?" if near else "")
 

@@ -27,11 +27,14 @@ class Judged:
 
 
 class Judge:
-    def __init__(self, book: LeaseBook, reader: Reader, ocr: intake.Ocr | None = None) -> None:
+    def __init__(
+        self, book: LeaseBook, reader: Reader, ocr: intake.Ocr | None = None, *, with_steps: bool = True
+    ) -> None:
         self._book = book
         self._reader = reader
         self._rules = reader if isinstance(reader, RulesReader) else RulesReader(book.names)
         self._ocr = ocr
+        self._with_steps = with_steps
 
     def file(self, data: bytes, name: str) -> Iterator[Judged]:
         return self._judged(intake.split(data, name, self._rules, self._ocr), name)
@@ -44,4 +47,5 @@ class Judge:
         sources = (name,) if len(parts) == 1 else ()
         for number, part in enumerate(parts, 1):
             reading = intake.read_part(part, self._reader)
-            yield Judged(name, number, part, reading, recheck(reading, self._book, sources))
+            result = recheck(reading, self._book, sources, with_steps=self._with_steps)
+            yield Judged(name, number, part, reading, result)

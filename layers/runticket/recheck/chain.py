@@ -78,11 +78,11 @@ def _left_by(visit: Visit) -> Witness:
 
 
 def opening_gauges(
-    pumpers: str | None, own: Visit, earlier: Sequence[Visit], procedure: Procedure
+    pumpers: str | None, haul_date: str, earlier: Sequence[Visit], procedure: Procedure
 ) -> list[Witness]:
     """The levels that this load may rightly have started from."""
     by_pumper = [Witness(pumpers, "pumper's gauge")] if pumpers else []
-    today = [visit for visit in earlier if visit.haul_date == own.haul_date and visit.closing_gauge_in]
+    today = [visit for visit in earlier if visit.haul_date == haul_date and visit.closing_gauge_in]
     if not (procedure.chains_loads and today):
         return by_pumper
     # The pumper's gauge stands unless an earlier load started from it.

@@ -52,7 +52,7 @@ def meter_record(run: ResolvedRun, earlier: Sequence[Visit]) -> Record | None:
     volume, agrees = None, False
     if rolled is not None:
         metered = _metered(run, meter, rolled)
-        volume = meter_volume(method, metered, run.sample)
+        volume = meter_volume(method, metered, run.sample, with_steps=run.with_steps)
         compared, agrees = _against_the_driver(run, metered, volume)
         checks += [*compared, *run.net_check(volume, method)]
     if rolled and not meter.rollover_bbl and not agrees:

@@ -2,7 +2,8 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from runticket.leasebook import DispatchRow, LeaseBook
 from runticket.leasebook.entries import ticket_key
@@ -10,8 +11,7 @@ from runticket.recheck.doubts import Doubts
 from runticket.ticket.fields import RunKind
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(NamedTuple):
     """Where one run took place."""
 
     # The operator's id, or as written when the operator has no such vessel. None when it is in doubt.
@@ -41,7 +41,10 @@ class Resolver:
         if self._rows:
             self._narrow(places)
         places = [self._with_rows(place, kind) for place, (kind, _) in zip(places, runs, strict=True)]
-        places = [self._booked(index, place, places) for index, place in enumerate(places)]
+        places = [
+            Place(place.vessel, place.own_lease, self._booked(index, place, places), place.rows)
+            for index, place in enumerate(places)
+        ]
         self._doubt_unanswered_rows(places)
         return places
 
@@ -154,23 +157,26 @@ class Resolver:
         # A water draw is no haul, so it must not answer the row that was logged for one.
         if not self._rows and place.vessel and "haul_date" in self.header and kind != "water_draw":
             rows = self.book.open_rows(place.vessel, datetime.date.fromisoformat(self.header["haul_date"]))
-        return replace(place, rows=tuple(rows))
+        return Place(place.vessel, place.own_lease, rows=tuple(rows))
 
-    def _booked(self, index: int, place: Place, places: Sequence[Place]) -> Place:
+    def _booked(self, index: int, place: Place, places: Sequence[Place]) -> str | None:
+        """The lease that a run is booked to."""
         if len(place.rows) > 1:
             dates = " and ".join(row.logged_date for row in place.rows[:6])
             message = f"Dispatch has {len(place.rows)} rows for {place.vessel} on this haul, dated {dates}."
             self.doubts.add("dispatch_rows", None, message, index)
         if rows := place.rows or self._rows or [row for other in places for row in other.rows]:
             leases = [row.lease_id for row in rows]
-            return replace(place, lease=place.own_lease if place.own_lease in leases else leases[0])
+            return place.own_lease if place.own_lease in leases else leases[0]
         if self._named and place.own_lease and place.own_lease not in self._named:
             message = f"The ticket names lease {self._named[0]}, but {place.vessel} is on {place.own_lease}."
             self.doubts.add("other_lease", "lease_id", message, index)
-        return replace(place, lease=place.own_lease or (self._named[0] if len(self._named) == 1 else None))
+        return place.own_lease or (self._named[0] if len(self._named) == 1 else None)
 
     def _doubt_unanswered_rows(self, places: Sequence[Place]) -> None:
         """Fewer runs than scheduled tanks is how a tank that the reader missed would look."""
+        if len(self._rows) <= len(places):
+            return
         scheduled = {row.tank_id for row in self._logged_with_the_haul()}
         if 0 < len(places) < len(scheduled):
             absent = " and ".join(sorted(scheduled - {place.vessel for place in places})[:6])

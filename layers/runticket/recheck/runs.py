@@ -15,8 +15,8 @@ from runticket.recheck.resolve import Place
 from runticket.ticket.fields import FIELDS, RUN_FIELDS, RunKind
 from runticket.ticket.results import Record, Visit
 
-_READ = tuple(field.name for field in fields(Record) if field.name in RUN_FIELDS)
-_COMPUTED = tuple(field.name for field in fields(Volume) if field.name != "steps")
+_READ = frozenset(field.name for field in fields(Record) if field.name in RUN_FIELDS)
+_COMPUTED = tuple(name for name in Volume._fields if name != "steps")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,6 +35,7 @@ class ResolvedRun:
     haul_date: str | None
     book: LeaseBook
     doubts: Doubts
+    with_steps: bool
 
     def number(self, name: str) -> Decimal:
         return Decimal(self.values[name])
@@ -91,11 +92,13 @@ class ResolvedRun:
     ) -> Record:
         verdict = holds.judge(checks, self.book.procedure.hold_order, accepted)
         booked = self.book.lease(self.place.lease)
-        figures: dict[str, Any] = {name: self.values.get(name) for name in _READ}
+        figures: dict[str, Any] = {name: value for name, value in self.values.items() if name in _READ}
         if volume:
             figures |= {
                 name: str(value) for name in _COMPUTED if (value := getattr(volume, name)) is not None
             }
+        arithmetic = volume.steps if volume else ()
+        steps = (*arithmetic, *(check.step for check in checks)) if self.with_steps else ()
         return Record(
             run=self.index,
             kind=self.kind,
@@ -108,6 +111,6 @@ class ResolvedRun:
             also=verdict.also,
             method=method.name,
             snapshot=self.book.snapshot,
-            steps=(*(volume.steps if volume else ()), *(check.step for check in checks)),
+            steps=steps,
             **figures,
         )

@@ -63,7 +63,7 @@ def _volume(run: ResolvedRun, table: Strapping) -> Volume:
     temp, closing_temp = run.number("temp_f"), run.optional("closing_temp_f")
     opening = Level(run.number("opening_gauge_in"), temp)
     closing = Level(run.number("closing_gauge_in"), temp if closing_temp is None else closing_temp)
-    return tank_volume(run.method, table, opening, closing, run.sample)
+    return tank_volume(run.method, table, opening, closing, run.sample, with_steps=run.with_steps)
 
 
 def _driver_agrees(run: ResolvedRun, volume: Volume) -> bool:
@@ -86,7 +86,7 @@ def _continuity(run: ResolvedRun, earlier: Sequence[Visit]) -> Check:
     if not procedure.check_continuity:
         return holds.turned_off(HOLD_CONTINUITY, "continuity")
     pumpers = _dispatched(run, "pumper_gauge_in")
-    if witnesses := chain.opening_gauges(pumpers, run.visit, earlier, procedure):
+    if witnesses := chain.opening_gauges(pumpers, run.haul_date or "", earlier, procedure):
         opening = run.number("opening_gauge_in")
         return holds.continuity("opening gauge", opening, witnesses, procedure.continuity_tolerance_in, "in")
     lacking = ("no row", "no pumper's gauge", "rows that do not agree on a pumper's gauge")[

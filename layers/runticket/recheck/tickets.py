@@ -28,11 +28,17 @@ _FEDERAL_RUN = {
 
 
 def recheck(
-    reading: TicketReading, book: LeaseBook, sources: Sequence[str] = (), visits: Visits | None = None
+    reading: TicketReading,
+    book: LeaseBook,
+    sources: Sequence[str] = (),
+    visits: Visits | None = None,
+    *,
+    with_steps: bool = True,
 ) -> TicketResult:
     """Whatever the reading holds, the answer is records and doubts. Only the book's storage can raise.
 
     `sources` are the names that a one-ticket file arrived under. With no `visits`, it is judged alone.
+    Writing the steps out takes longer than the arithmetic, so a caller that shows none may go without.
     """
     doubts = Doubts(reading)
     header = usable_values(reading.fields, doubts)
@@ -43,8 +49,12 @@ def recheck(
     values = [(run.kind, usable_values(run.fields, doubts, index)) for index, run in enumerate(reading.runs)]
     resolver = Resolver(book, header, doubts)
     places = resolver.resolve(sources, values)
-    runs = [_resolved(reading, resolver, index, *values[index], place) for index, place in enumerate(places)]
-    _doubt_repeats(runs)
+    runs = [
+        _resolved(reading, resolver, index, *values[index], place, with_steps)
+        for index, place in enumerate(places)
+    ]
+    if len(runs) > 1:
+        _doubt_repeats(runs)
     if reading.from_picture and "haul_date" in header and reading.fields["haul_date"].by != PERSON:
         resolver.doubt_pictured_date()
     records = [record for run in runs if (record := _record(run, header, runs, visits))]
@@ -68,6 +78,7 @@ def _resolved(
     kind: RunKind,
     values: dict[str, str],
     place: Place,
+    with_steps: bool,
 ) -> ResolvedRun:
     lease = resolver.book.lease(place.own_lease or place.lease)
     if kind != "meter":
@@ -89,6 +100,7 @@ def _resolved(
         haul_date=resolver.header.get("haul_date"),
         book=resolver.book,
         doubts=resolver.doubts,
+        with_steps=with_steps,
     )
 
 

@@ -1,3 +1,5 @@
+import atexit
+import gc
 from pathlib import Path
 
 import click
@@ -21,10 +23,12 @@ def run(paths: tuple[Path, ...], data: Path, as_json: bool, explain: bool, reade
     from runticket.pipeline.judge import Judge
     from runticket.reading.modes import build_reader
 
+    # Python's last collection takes a tenth of a short run, and nothing here waits on it.
+    atexit.register(gc.freeze)
     settings = Settings.from_env(reader=reader)
     files = ticket_files.find(paths)
     book = open_folder(data)
-    judge = Judge(book, build_reader(settings, book.names), local_ocr())
+    judge = Judge(book, build_reader(settings, book.names), local_ocr(), with_steps=explain)
     listing = Listing(as_json)
     for file in ticket_files.with_progress(files, "Reading"):
         name = ticket_files.name_of(file)
