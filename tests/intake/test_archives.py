@@ -1,9 +1,11 @@
 import datetime
 import io
 
+import pytest
 import xlsxwriter
 from PIL import Image
 
+from evals.fuzz import SAMPLES
 from runticket.intake import limits
 from runticket.intake.rules import values
 from tests.intake.files import HEADER, OTHER_TICKET, TICKET, codes, email, export_row, zipped
@@ -157,3 +159,26 @@ def test_a_struck_out_row_is_a_doubt_on_its_own_ticket(split):
         sheet.write_row(2, 0, export_row(7730004).split(","), book.add_format({"font_strikeout": True}))
 
     assert codes(split(workbook(fill))) == [[], [], [], ["struck_out"]]
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+def test_each_kind_of_workbook_is_read_as_it_is_shown(split, rules, numbers, kind):
+    """Row 2 has a struck gauge, row 3 a part of one, and row 4 a comment. A text box and a picture follow."""
+    parts = split((SAMPLES / f"marked.{kind}").read_bytes())
+    assert numbers(parts) == ["7730001", "7730002", "7730003", "7730004", "7730005", "7730999", None]
+    assert codes(parts) == [[], ["struck_out"], ["struck_out"], ["covering_note"], [], [], ["no_ocr"]]
+    assert values(rules.read(parts[0].text)) >= {("bsw_pct", "0.2"), ("seal_off", "0958866")}
+
+
+def test_a_struck_row_that_belongs_to_no_one_ticket_is_a_doubt_on_each(split, rules, monkeypatch):
+    def fill(book):
+        sheet = export(book, "Loads", export_row(7730001), export_row(7730002))
+        sheet.write(3, 0, "Both loads are good", book.add_format({"font_strikeout": True}))
+
+    monkeypatch.setattr(type(rules), "split", lambda *_: [TICKET, OTHER_TICKET])
+    assert codes(split(workbook(fill))) == [["struck_out"], ["struck_out"]]
+
+
+def test_a_binary_workbook_is_refused_by_name(split):
+    [part] = split(zipped({"xl/workbook.bin": "x"}))
+    assert "save it as .xlsx" in part.doubts[0].message

@@ -18,8 +18,8 @@ from runticket.ticket.parts import Part
 
 # Each format's module is imported when a file of that format comes, so a text ticket pays for none of them.
 if TYPE_CHECKING:
-    from runticket.intake.archive import Archive
     from runticket.intake.mail import Attachment, Mail
+    from runticket.intake.margins import Margins
 
 _CARDS = ("BEGIN:VCARD", "BEGIN:VCALENDAR")
 
@@ -127,7 +127,9 @@ class _Opener:
             archive = Archive(data, self._budget)
         match archive.kind:
             case "workbook":
-                return self._beside_cells(self._workbook(data, place), archive, place)
+                from runticket.intake.margins import zipped_margins
+
+                return self._workbook(data, lambda: zipped_margins(archive), place)
             case "docx":
                 from runticket.intake.word import read_docx
 
@@ -140,26 +142,23 @@ class _Opener:
                 found.tickets += self.whole(load, place.inside(name))
         return found
 
-    def _workbook(self, data: bytes, place: Place) -> Found:
+    def _workbook(self, data: bytes, margins: "Callable[[], Margins]", place: Place) -> Found:
         from runticket.intake.workbook import read_workbook
 
-        return read_workbook(data, place, self._rules)
-
-    def _beside_cells(self, found: Found, archive: "Archive", place: Place) -> Found:
-        from runticket.intake.xlsx import pasted_files, remarks
-
+        found = read_workbook(data, place, self._rules)
         with translating("workbook"):
-            written, files = list(remarks(archive)), pasted_files(archive)
-        for where, text in written:
+            remarks, files = margins()
+        for where, text in remarks:
             found.add(self._document(Part(text), place.inside(where)))
         return self._with_files(found, files, place)
 
     def _compound(self, data: bytes, place: Place) -> Found:
+        from runticket.intake.margins import xls_margins
         from runticket.intake.outlook import read_compound
 
         with translating("Outlook message or Office file"):
             mail = read_compound(data, self._budget)
-        return self._workbook(data, place) if mail is None else self._mail(mail, place)
+        return self._mail(mail, place) if mail else self._workbook(data, lambda: xls_margins(data), place)
 
     def _mailbox(self, data: bytes, place: Place) -> Found:
         from runticket.intake.mail import read_mailbox

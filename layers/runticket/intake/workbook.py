@@ -14,7 +14,6 @@ from runticket.intake.markup import table_text
 from runticket.intake.pages import tickets_in
 from runticket.intake.rules import Rules, values, yield_of
 from runticket.intake.text import tidy
-from runticket.intake.xlsx import struck_rows
 from runticket.ticket.doubts import Doubt
 from runticket.ticket.parts import Part
 
@@ -42,7 +41,7 @@ def read_workbook(data: bytes, place: Place, rules: Rules) -> Found:
         if sheet.is_hidden:
             hidden.append((where, parts))
         else:
-            found.add(sort_document([_with_strikes(part, sheet, len(parts)) for part in parts], where, rules))
+            found.add(sort_document(_with_strikes(parts, sheet), where, rules))
     shown = list(found.tickets)
     cause = "is hidden, and seems to hold tickets that no other sheet shows. Unhide it and send it again."
     for where, parts in hidden:
@@ -59,15 +58,18 @@ def _text(rows: list[list[str]], rules: Rules) -> str:
     return max(out.getvalue(), table_text(rows) + "\n", key=lambda text: yield_of(text, rules))
 
 
-def _with_strikes(part: Part, sheet: Sheet, tickets: int) -> Part:
-    """A struck-out row is how people cancel a load in a spreadsheet."""
-    text = part.text.replace('"', "")
+def _with_strikes(parts: list[Part], sheet: Sheet) -> list[Part]:
+    """A struck-out row is how people cancel a load. One that no ticket holds whole is a doubt on them all."""
+    texts = [part.text.replace('"', "") for part in parts] if sheet.struck else []
+    doubts: dict[int, Doubt] = {}
     for row in (sheet.rows[index] for index in sheet.struck):
-        if tickets == 1 or all(cell.replace('"', "") in text for cell in row):
-            words = " ".join(filter(None, row))[:120]
-            message = f'Something is struck out in the row "{words}", and was read all the same.'
-            return replace(part, doubts=(Doubt("struck_out", None, message),))
-    return part
+        cells = [cell.replace('"', "") for cell in row]
+        holders = [n for n, text in enumerate(texts) if all(cell in text for cell in cells)]
+        words = " ".join(filter(None, row))[:120]
+        message = f'Something is struck out in the row "{words}", and was read all the same.'
+        for index in holders or range(len(parts)):
+            doubts.setdefault(index, Doubt("struck_out", None, message))
+    return [replace(part, doubts=(doubts[n],)) if n in doubts else part for n, part in enumerate(parts)]
 
 
 def _adds_a_haul(hidden: list[Part], shown: list[Part], rules: Rules) -> bool:
@@ -100,12 +102,12 @@ def sheets(data: bytes) -> list[Sheet]:
 def _shown(data: bytes) -> Iterator[Sheet]:
     from runticket.tables import read_sheets
 
-    struck = struck_rows(data)
     for sheet in read_sheets(data, ""):
         rows = [[_tidied(cell) for cell in row] for _, row in sheet.rows()]
         title = sheet.place.removeprefix(", ")
-        own = struck.get(title.removeprefix("sheet "), set()) if title else set().union(*struck.values())
-        yield Sheet(title, rows, struck=tuple(n for n in sorted(own) if n < len(rows) and any(rows[n])))
+        yield Sheet(
+            title, rows, struck=tuple(n for n in sorted(sheet.struck) if n < len(rows) and any(rows[n]))
+        )
 
 
 def _hidden(data: bytes) -> Iterator[Sheet]:

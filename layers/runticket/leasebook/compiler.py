@@ -41,7 +41,10 @@ def _compiler_version() -> bytes:
     """Any change to the code that reads a folder makes what it remembered stale."""
     package = Path(__file__).parent.parent
     sources = (
-        path for part in ("engine", "leasebook", "tables") for path in sorted((package / part).glob("*.*"))
+        path
+        for part in ("engine", "leasebook", "tables")
+        for path in sorted((package / part).rglob("*.*"))
+        if path.suffix in (".py", ".json")
     )
     return digest(*(path.read_bytes() for path in sources)).encode()
 

@@ -37,6 +37,8 @@ class Sheet:
     separator: str = ""
     # False when no cell can hold a comma, which spares a search for decimal commas.
     has_commas: bool = True
+    # The rows of a workbook, from 0, in which something is struck out.
+    struck: frozenset[int] = frozenset()
 
 
 def read_sheets(data: bytes, name: str) -> list[Sheet]:
