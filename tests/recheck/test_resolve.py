@@ -1,7 +1,7 @@
 import pytest
 
 from tests.leasebook.folders import DISPATCH, FILES, book
-from tests.recheck.tickets import doubts, record, result, run
+from tests.recheck.tickets import doubts, record, result, run, visit
 
 
 def row(source="", number="", date="2026-09-10", tank="WD-14-T1", lease="WD-14", gauge="154"):
@@ -78,6 +78,16 @@ def test_a_scheduled_tank_with_no_run_is_a_doubt():
     assert result(run(), run(tank_id="T2"), book=two).dispatch_keys == tuple(
         r.key for r in two.scheduled("2026-09")
     )
+
+
+@pytest.mark.parametrize(
+    ("number", "date", "doubted"),
+    [("T-100", "2026-09-10", False), ("T-101", "2026-09-10", True), ("T-100", "2026-09-09", True)],
+)
+def test_a_scheduled_tank_that_came_in_another_file_of_the_ticket_is_no_doubt(number, date, doubted):
+    two = dispatched(row(number="T-100"), row(number="T-100", tank="WD-14-T2"))
+    found = result(book=two, visits=[visit(number, haul_date=date)])
+    assert doubts(found) == [("dispatch_tank_not_read", None)] * doubted
 
 
 def test_another_tank_of_dispatchs_lease_is_held_and_is_no_doubt():

@@ -9,6 +9,7 @@ from runticket.leasebook import DispatchRow, LeaseBook
 from runticket.leasebook.entries import ticket_key
 from runticket.recheck.doubts import Doubts
 from runticket.ticket.fields import RunKind
+from runticket.ticket.results import Visits
 
 
 class Place(NamedTuple):
@@ -28,6 +29,7 @@ class Resolver:
     book: LeaseBook
     header: dict[str, str]
     doubts: Doubts
+    visits: Visits | None
     _named: list[str] = field(init=False)
     _rows: list[DispatchRow] = field(init=False, default_factory=list)
 
@@ -178,7 +180,18 @@ class Resolver:
         if len(self._rows) <= len(places):
             return
         scheduled = {row.tank_id for row in self._logged_with_the_haul()}
-        if 0 < len(places) < len(scheduled):
-            absent = " and ".join(sorted(scheduled - {place.vessel for place in places})[:6])
+        unread = scheduled - {place.vessel for place in places}
+        elsewhere = set(filter(self._came_in_another_file, unread))
+        if 0 < len(places) < len(scheduled - elsewhere):
+            absent = " and ".join(sorted(unread - elsewhere)[:6])
             message = f"Dispatch also scheduled {absent} on this ticket, but no run was read for it."
             self.doubts.add("dispatch_tank_not_read", None, message)
+
+    def _came_in_another_file(self, vessel: str) -> bool:
+        number, date = self.header.get("ticket_no"), self.header.get("haul_date")
+        if not (self.visits and number and date):
+            return False
+        return any(
+            visit.haul_date == date and ticket_key(visit.ticket_no or "") == ticket_key(number)
+            for visit in self.visits(vessel, date)
+        )

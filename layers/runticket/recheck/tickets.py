@@ -47,7 +47,7 @@ def recheck(
     elif not doubts.all:
         doubts.add("no_runs", None, "No tank or meter readings were found, so this may not be a run ticket.")
     values = [(run.kind, usable_values(run.fields, doubts, index)) for index, run in enumerate(reading.runs)]
-    resolver = Resolver(book, header, doubts)
+    resolver = Resolver(book, header, doubts, visits)
     places = resolver.resolve(sources, values)
     runs = [
         _resolved(reading, resolver, index, *values[index], place, with_steps)
