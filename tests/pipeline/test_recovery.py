@@ -79,6 +79,19 @@ def test_the_sweeper_gives_up_in_time_and_retry_does_not(home, broken):
     assert home.recovery.sweep(force=True) == {"uploads retried": 1}
 
 
+def test_uploads_between_attempts_do_not_keep_a_short_sweep_from_what_is_owed(sqlite_home, monkeypatch):
+    home = sqlite_home
+    for number in range(5):
+        send(home, ticket(f"600{number}"), f"{number}.txt")
+    monkeypatch.setattr(home.queue, "send", Mock(side_effect=TransientError("queue is down")))
+    with pytest.raises(TransientError):
+        send(home, ticket())
+    monkeypatch.undo()
+    assert (status(home.ledger).uploads["failed"], status(home.ledger).follow_ups_owed) == (6, 1)
+    turns = iter(range(3))
+    assert home.recovery.sweep(has_time=lambda: next(turns, None) is not None) == {"follow-ups paid": 1}
+
+
 def test_a_failed_attempt_never_blocks_the_same_file_even_once_dismissed(home, broken, monkeypatch):
     broken(KeyError("boom"))
     failed = send(home, ticket())

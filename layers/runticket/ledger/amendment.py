@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from runticket.ledger.book import Ledger
 from runticket.ledger.corrections import Correction
 from runticket.ledger.draft import Draft
+from runticket.ledger.ledger import Ledger
 from runticket.ledger.postings import post, reverse
 from runticket.ledger.revision import differences, revised
 from runticket.ledger.tickets import Entry, Signature, Ticket

@@ -9,9 +9,9 @@ from runticket.clock import stamp
 from runticket.errors import ConflictError, RefusedError, RunticketError, TransientError
 from runticket.ledger import keys
 from runticket.ledger.amendment import amended
-from runticket.ledger.book import Ledger
 from runticket.ledger.corrections import Correction
 from runticket.ledger.draft import Draft, transact
+from runticket.ledger.ledger import Ledger
 from runticket.ledger.postings import post, reverse
 from runticket.ledger.revision import differences, revised
 from runticket.ledger.tickets import Entry, Signature, Ticket

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from runticket.ledger.book import Ledger
+from runticket.ledger.ledger import Ledger
 from runticket.ledger.lists import OPEN, RecordFilter, TicketFilter
 from runticket.ledger.paging import Page
 from runticket.ledger.revision import differences

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from runticket.leasebook import DispatchRow
 from runticket.leasebook.entries import source_key, ticket_key
 from runticket.ledger import keys
-from runticket.ledger.book import Ledger
+from runticket.ledger.ledger import Ledger
 from runticket.ledger.lists import TicketFilter
 from runticket.ledger.rows import TicketRow
 

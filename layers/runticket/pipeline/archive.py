@@ -1,6 +1,7 @@
 """Originals, parts and work in hand. Each file is named by its content, so a repeated write is harmless."""
 
 import hashlib
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
@@ -22,7 +23,7 @@ class StoredPart:
 
 
 @dataclass(frozen=True, slots=True)
-class Manifest:
+class _Manifest:
     parts: tuple[str, ...]
 
 
@@ -46,10 +47,16 @@ class Archive:
     def keep_parts(self, parts: list[Part]) -> str:
         """The key of their manifest."""
         if len(parts) == 1:
-            return self.keep("parts", Manifest((self._keep_part(parts[0]),)))
+            return self.keep_manifest([self._keep_part(parts[0])])
         # An export of 10,000 rows would spend minutes on one write after another.
         with ThreadPoolExecutor(8) as pool:
-            return self.keep("parts", Manifest(tuple(pool.map(self._keep_part, parts))))
+            return self.keep_manifest(pool.map(self._keep_part, parts))
+
+    def keep_manifest(self, part_keys: Iterable[str]) -> str:
+        return self.keep("parts", _Manifest(tuple(part_keys)))
+
+    def part_keys(self, manifest: str) -> tuple[str, ...]:
+        return self.load(_Manifest, manifest).parts
 
     def part(self, key: str) -> StoredPart:
         return self.load(StoredPart, key)

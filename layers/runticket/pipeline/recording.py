@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from runticket.errors import NotFoundError
 from runticket.ledger import keys
-from runticket.ledger.book import Ledger
+from runticket.ledger.ledger import Ledger
 from runticket.ledger.tickets import Source, Ticket
 from runticket.ledger.uploads import Receipt
-from runticket.pipeline.archive import Archive, Manifest
+from runticket.pipeline.archive import Archive
 from runticket.pipeline.jobs import MODEL_CAP, Job, Work
 from runticket.ports import Files
 from runticket.ticket.doubts import Doubt
@@ -86,7 +86,7 @@ class Recorder:
         upload = self._ledger.uploads.find_upload(receipt.upload) if receipt.upload else None
         if upload is None or receipt.delivery.name not in upload.names:
             return []
-        parts = self._archive.load(Manifest, upload.manifest).parts
+        parts = self._archive.part_keys(upload.manifest)
         return [keys.ticket_id(upload.sha256, number) for number in range(1, len(parts) + 1)]
 
     def _work(self, job: Job) -> Work:

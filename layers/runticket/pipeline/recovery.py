@@ -9,7 +9,7 @@ from functools import partial
 from typing import Protocol
 
 from runticket.errors import RunticketError
-from runticket.ledger.book import Ledger
+from runticket.ledger.ledger import Ledger
 from runticket.ledger.rechecks import recheck_open
 from runticket.ledger.uploads import Delivery, Receipt
 from runticket.pipeline.recording import Recorder

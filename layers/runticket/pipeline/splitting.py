@@ -7,9 +7,9 @@ from typing import Protocol
 
 from runticket import intake
 from runticket.ledger import keys
-from runticket.ledger.book import Ledger
+from runticket.ledger.ledger import Ledger
 from runticket.ledger.uploads import Delivery, Receipt, Upload
-from runticket.pipeline.archive import Archive, Manifest
+from runticket.pipeline.archive import Archive
 from runticket.pipeline.jobs import Job
 from runticket.ports import Files
 from runticket.reading.rules import RulesReader
@@ -61,7 +61,7 @@ class Splitter:
         upload = self._ledger.uploads.register(
             self._upload(known, sha256, receipt.delivery.name, data, snapshot)
         )
-        parts = self._archive.load(Manifest, upload.manifest).parts
+        parts = self._archive.part_keys(upload.manifest)
         return [
             Job(
                 receipt=receipt.id,
@@ -88,8 +88,8 @@ class Splitter:
 
     def _completed(self, known: Upload, parts: list[Part]) -> str:
         """A second split. Sound parts keep their numbers, and new ones take the spoiled ones' places."""
-        before = self._archive.load(Manifest, known.manifest).parts
-        after = self._archive.load(Manifest, self._archive.keep_parts(parts)).parts
+        before = self._archive.part_keys(known.manifest)
+        after = self._archive.part_keys(self._archive.keep_parts(parts))
         new = [key for key in after if key not in before]
         placed = [
             new.pop(0)
@@ -97,7 +97,7 @@ class Splitter:
             else key
             for number, key in enumerate(before, 1)
         ]
-        return self._archive.keep("parts", Manifest((*placed, *new)))
+        return self._archive.keep_manifest((*placed, *new))
 
     def _unread(self, ticket_id: str) -> bool:
         ticket = self._ledger.lists.find(ticket_id)

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
-from runticket.ledger.book import Ledger
 from runticket.ledger.in_force import InForce
+from runticket.ledger.ledger import Ledger
 from runticket.ledger.tickets import Queue
 from runticket.ledger.uploads import Receipt
 

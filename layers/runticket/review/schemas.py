@@ -7,7 +7,9 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from aws_lambda_powertools.event_handler.openapi.types import OpenAPIResponse
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from runticket.ledger.tickets import Queue, Signature, State
+from runticket.errors import UsageError
+from runticket.ledger.rows import ticket_row
+from runticket.ledger.tickets import Queue, Signature, State, Ticket
 from runticket.ticket.results import Record
 
 T = TypeVar("T")
@@ -80,6 +82,16 @@ class TicketJson(Open):
     copy_of: str | None = Field(description="The ticket that already counts this haul.")
     doubts: list[DoubtJson]
     records: list[_Entry]
+
+
+def ticket_json(ticket: Ticket) -> TicketJson:
+    return TicketJson.model_validate(ticket_row(ticket).as_json())
+
+
+def offset_of(cursor: str | None) -> int:
+    if cursor and not (cursor.isascii() and cursor.isdecimal() and len(cursor) < 10):
+        raise UsageError("the cursor is not one that a list gave")
+    return int(cursor or 0)
 
 
 def answers(done: str, **refusals: str) -> dict[int, OpenAPIResponse]:

@@ -1,6 +1,6 @@
 """Tickets: the queue, one ticket in full, and the decisions on a whole ticket."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from aws_lambda_powertools.event_handler.openapi.params import Query
@@ -9,11 +9,20 @@ from pydantic import BaseModel, Field
 from runticket.errors import UsageError
 from runticket.ledger.corrections import Correction
 from runticket.ledger.lists import COUNT_LIMIT, NEEDS_NO_REVIEW, NEEDS_REVIEW, QUEUES, TicketFilter
-from runticket.ledger.rows import ticket_row
-from runticket.ledger.tickets import Queue, Ticket
+from runticket.ledger.tickets import Queue
 from runticket.review import ticket_detail
 from runticket.review.request import current
-from runticket.review.schemas import Closed, Cursor, Lease, Limit, Month, PageOf, TicketJson, answers
+from runticket.review.schemas import (
+    Closed,
+    Cursor,
+    Lease,
+    Limit,
+    Month,
+    PageOf,
+    TicketJson,
+    answers,
+    ticket_json,
+)
 from runticket.review.ticket_detail import Measured, TicketDetail
 from runticket.ticket.fields import RunKind
 
@@ -111,7 +120,7 @@ def preview(ticket_id: str, edit: Edit) -> Measured:
 )
 def correct(ticket_id: str, edit: SignedEdit) -> TicketJson:
     request = current()
-    return _row(
+    return ticket_json(
         request.home.decisions.correct(
             ticket_id, edit.revision, edit.correction(), request.by, edit.reason, use_current=edit.use_current
         )
@@ -126,7 +135,7 @@ def correct(ticket_id: str, edit: SignedEdit) -> TicketJson:
 )
 def dismiss(ticket_id: str, given: TicketRuling) -> TicketJson:
     request = current()
-    return _row(request.home.decisions.dismiss(ticket_id, given.revision, request.by, given.reason))
+    return ticket_json(request.home.decisions.dismiss(ticket_id, given.revision, request.by, given.reason))
 
 
 @router.post(
@@ -137,9 +146,4 @@ def dismiss(ticket_id: str, given: TicketRuling) -> TicketJson:
 )
 def separate(ticket_id: str, given: TicketRuling) -> TicketJson:
     request = current()
-    return _row(request.home.decisions.separate(ticket_id, given.revision, request.by, given.reason))
-
-
-def _row(ticket: Ticket) -> TicketJson:
-    row: dict[str, Any] = ticket_row(ticket).as_json()
-    return TicketJson(**row)
+    return ticket_json(request.home.decisions.separate(ticket_id, given.revision, request.by, given.reason))

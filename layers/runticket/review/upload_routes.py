@@ -13,12 +13,10 @@ from pydantic import BaseModel, Field
 from runticket.errors import ConflictError, NotFoundError, TooLargeError
 from runticket.intake import MAX_FILE_BYTES
 from runticket.ledger import keys
-from runticket.ledger.rows import ticket_row
-from runticket.pipeline.archive import Manifest
 from runticket.pipeline.status import status
 from runticket.review.media import file_name, headers_for
 from runticket.review.request import current
-from runticket.review.schemas import Closed, TicketJson, answers
+from runticket.review.schemas import Closed, TicketJson, answers, ticket_json
 
 router = Router()  # type: ignore[no-untyped-call]
 
@@ -79,10 +77,10 @@ def progress(sha256: Annotated[str, Path(pattern="^[0-9a-f]{64}$")]) -> Progress
     upload = home.ledger.uploads.find_upload(sha256)
     if upload is None:
         return Progress(names=[], parts=0, done=False, tickets=[])
-    parts = len(home.archive.load(Manifest, upload.manifest).parts)
+    parts = len(home.archive.part_keys(upload.manifest))
     numbers = sorted({*range(1, min(parts, _TICKETS_SHOWN) + 1), parts})
     found = [home.lists.find(keys.ticket_id(sha256, number)) for number in numbers]
-    tickets = [TicketJson.model_validate(ticket_row(t).as_json()) for t in found[:_TICKETS_SHOWN] if t]
+    tickets = [ticket_json(ticket) for ticket in found[:_TICKETS_SHOWN] if ticket]
     return Progress(names=list(upload.names), parts=parts, done=all(found), tickets=tickets)
 
 

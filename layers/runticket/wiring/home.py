@@ -10,9 +10,9 @@ from pathlib import Path
 from runticket.clock import Clock
 from runticket.intake import Ocr
 from runticket.leasebook import Compiled, LeaseBook
-from runticket.ledger.book import Ledger
 from runticket.ledger.decisions import Decisions
 from runticket.ledger.in_force import OperatorData
+from runticket.ledger.ledger import Ledger
 from runticket.ledger.lists import Lists
 from runticket.ledger.postings import Months
 from runticket.ledger.rechecks import recheck_open
@@ -125,8 +125,7 @@ class Home(ABC):
 
     @cached_property
     def parser(self) -> Parser:
-        by_rules = self.settings.mode == "rules"
-        return Parser(self.files, self._rules_for if by_rules else lru_cache(maxsize=2)(self._model_reader))
+        return Parser(self.files, lru_cache(maxsize=2)(self._reader_for))
 
     @cached_property
     def recorder(self) -> Recorder:
@@ -141,7 +140,9 @@ class Home(ABC):
         """One reader a snapshot, so that the text that it scanned to split is not scanned again to parse."""
         return lru_cache(maxsize=2)(lambda snapshot: RulesReader(self._names(snapshot)))
 
-    def _model_reader(self, snapshot: str) -> Reader:
+    def _reader_for(self, snapshot: str) -> Reader:
+        if self.settings.mode == "rules":
+            return self._rules_for(snapshot)
         return build_reader(self.settings, self._names(snapshot), self.calls, provider=self.provider)
 
     def _names(self, snapshot: str) -> Names:
