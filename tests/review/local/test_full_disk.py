@@ -63,6 +63,11 @@ def test_a_full_disk_refuses_clearly_keeps_what_it_took_and_mends_itself(served,
     limit(0)
     assert upload(2).status_code == http.post(confirm, json={"version": 1}).status_code == 503
     assert http.get(f"/api/tickets/{first['ticket_id']}").json()["records"][0]["state"] == "pending"
+    table = (tmp_path / "data/dispatch.csv").read_text().splitlines()[0] + "\n" + ",".join(scheduled("7001"))
+    assert (
+        http.put("/api/operator/tables?table=dispatch&name=more.csv&add=true", content=table).status_code
+        == 503
+    )
 
     # Just enough room to take a file in, and none to read it.
     log = (tmp_path / "state/ledger.sqlite-wal").stat().st_size

@@ -46,7 +46,7 @@ export async function show(view) {
     h("div", { class: "heading" }, h("h1", {}, "Loose ends")),
     section(
       "Unfinished uploads",
-      "Each is kept safe. A failed one is tried again by itself, up to five times.",
+      "Each is kept safe. A failed one is tried again up to five times, and one past the model's cap daily.",
       uploads,
     ),
     operator.summary && [

@@ -18,7 +18,7 @@ const PARTS = {
 };
 
 export async function show(view) {
-  const month = view.path[0] ?? (await get("/api/months", {}, view.signal)).month;
+  const month = view.path[0] ?? (await get("/api/months/in-hand", {}, view.signal)).month;
   const part = Object.hasOwn(PARTS, view.path[1]) ? view.path[1] : "overview";
   const api = `/api/months/${encodeURIComponent(month)}`;
   const summary = await get(api, {}, view.signal);

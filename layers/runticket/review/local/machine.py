@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 0.25
 _SWEEP_SECONDS = 30
+_RETRY_SECONDS = 5
 # A slow model call is not waited for. Its receipt is unfinished, so the next start takes it up.
 _STOP_SECONDS = 5
 
@@ -93,7 +94,7 @@ class Machine(Site):
             except Exception as error:
                 if self._running():
                     log.warning("%s. Trying again", error, exc_info=not isinstance(error, RunticketError))
-                self._stopping.wait(_STOP_SECONDS)
+                self._stopping.wait(_RETRY_SECONDS)
 
     def _running(self) -> bool:
         return not self._stopping.is_set()
