@@ -83,8 +83,11 @@ def test_a_photo_is_turned_as_the_camera_was_held(rules):
     )
 
 
-def test_a_coarse_fax_gets_square_pixels(rules):
-    assert shown_for(saved(Image.new("1", (204, 98)), "TIFF", dpi=(204, 98)), rules).size == (204, 204)
+@pytest.mark.parametrize("orientation", [1, 6])
+@pytest.mark.parametrize("dots", [(204, 98), (98, 204)])
+def test_a_coarse_fax_gets_square_pixels_however_it_is_turned(rules, dots, orientation):
+    inch = saved(Image.new("1", dots), "TIFF", dpi=dots, tiffinfo={274: orientation})
+    assert shown_for(inch, rules).size == (204, 204)
 
 
 def test_transparent_paper_is_white_and_sixteen_bit_greys_are_kept(rules):

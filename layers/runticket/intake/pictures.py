@@ -18,6 +18,7 @@ _KEPT_PIXELS = 2_000_000
 _LONGEST_SIDE = 10_000
 _FORMATS = ("JPEG", "PNG", "TIFF", "GIF", "BMP", "WEBP", "AVIF", "HEIF")
 _SUBFILE_TYPE, _THUMBNAIL = 254, 1
+_ORIENTATION, _ON_ITS_SIDE = 274, (5, 6, 7, 8)
 
 # Pillow's own guard warns about a phone's largest photos. `frame` applies ours before decoding.
 Image.MAX_IMAGE_PIXELS = None
@@ -56,8 +57,11 @@ def frame(picture: Image.Image, number: int) -> Image.Image:
     if picture.width * picture.height > most:
         raise limits.too_large(f"has more than the limit of {most // 1_000_000} million pixels")
     picture.draft(None, _fitted(picture.size, OCR_PIXELS))
+    dpi = picture.info.get("dpi")
+    if dpi and picture.getexif().get(_ORIENTATION) in _ON_ITS_SIDE:
+        dpi = dpi[::-1]
     page = _opaque(ImageOps.exif_transpose(picture))
-    size = _fitted(_squared(page.size, picture.info.get("dpi")), OCR_PIXELS)
+    size = _fitted(_squared(page.size, dpi), OCR_PIXELS)
     return page.resize(size, Image.Resampling.LANCZOS, reducing_gap=3)
 
 
@@ -134,9 +138,12 @@ def _opaque(page: Image.Image) -> Image.Image:
 
 
 def _squared(size: tuple[int, int], dpi: tuple[float, float] | None) -> tuple[int, int]:
-    """A standard fax has 204 dots an inch across and 98 down."""
-    if dpi and dpi[1] and 1.2 < (ratio := float(dpi[0]) / float(dpi[1])) < 3:
+    """A standard fax has 204 dots an inch across and 98 down, or the reverse once a viewer has turned it."""
+    ratio = float(dpi[0]) / float(dpi[1]) if dpi and all(dpi) else 1
+    if 1.2 < ratio < 3:
         return size[0], round(size[1] * ratio)
+    if 1 / 3 < ratio < 1 / 1.2:
+        return round(size[0] / ratio), size[1]
     return size
 
 
