@@ -230,3 +230,16 @@ def test_any_cells_give_values_or_problems(text):
 
     rows, problems = read("tank,barrels,date\nT," + text.encode(errors="replace").decode(), getter)
     assert problems or all(row[-1] and row[1] is not None for row in rows)
+
+
+def test_a_struck_out_row_is_read_with_a_warning():
+    def fill(book):
+        sheet = book.add_worksheet()
+        sheet.write_row(1, 0, ["tank_id", "barrels"])
+        sheet.write_row(2, 0, ["A", 1])
+        sheet.write_row(3, 0, ["B", 2], book.add_format({"font_strikeout": True}))
+
+    assert read(workbook(fill), lambda row: row.id("tank_id")) == (
+        ["A", "B"],
+        [f"t.csv, row 4: warning: {sheets.STRUCK}"],
+    )

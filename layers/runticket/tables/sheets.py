@@ -13,6 +13,7 @@ from itertools import islice
 from runticket.errors import BadTableError, Problem
 
 MAX_TABLE_BYTES = 200_000_000
+STRUCK = "has something struck out, and was read all the same; delete what does not count"
 SEPARATORS = "\t;|,"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _BYTE_ORDER_MARKS = (

@@ -10,7 +10,7 @@ from itertools import dropwhile, islice
 
 from runticket.errors import BadTableError, Problem
 from runticket.tables.headers import Column, by_clues, match_headings, near_misses
-from runticket.tables.sheets import Sheet, ways_to_read
+from runticket.tables.sheets import STRUCK, Sheet, ways_to_read
 from runticket.tables.spelling import Spelling
 from runticket.tables.values import clean, parse_gauge
 
@@ -136,6 +136,8 @@ class Table:
             if len(cells) > width and layout.sheet.separator and any(map(clean, cells[width:])):
                 cause = f"has more cells than the header; quote a value that holds {layout.sheet.separator!r}"
                 row.fault(cause)
+            if number - 1 in layout.sheet.struck:
+                row.warn(STRUCK)
             yield row
 
 

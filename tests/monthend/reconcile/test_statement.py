@@ -200,3 +200,15 @@ def test_a_reversal_and_its_correction_belong_to_the_number_printed_once_above_t
 @pytest.mark.parametrize("foot", ["Subtotal,AR-7,100.01", ",Price per bbl,71.25", ',Amount due,"$7,125.00"'])
 def test_a_figure_in_the_foot_is_no_ticket(foot):
     assert lines(f"Lease,Ticket,Net Bbls\nAR-7,5001,100.00\n{foot}\n") == [("5001", "100.00")]
+
+
+def test_a_struck_out_line_is_counted_with_a_warning():
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for row in (["Ticket", "Net Barrels"], ["T-1001", 170.5], ["T-1002", 160.25]):
+        book.active.append(row)
+    book.active["B3"].font = openpyxl.styles.Font(strike=True)
+    book.save(data)
+    statement = read_statement(data.getvalue(), "s.xlsx", {})
+    assert [line.ticket_no for line in statement.lines] == ["T-1001", "T-1002"]
+    [warning] = statement.warnings
+    assert "row 3: warning: has something struck out" in warning

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from runticket.errors import BadTableError, Problem
 from runticket.monthend.books import ZERO
 from runticket.monthend.reconcile.headings import Header, match_header, words
-from runticket.tables.sheets import Sheet, ways_to_read
+from runticket.tables.sheets import STRUCK, Sheet, ways_to_read
 from runticket.tables.spelling import Spelling
 from runticket.tables.table import HEADER_ROWS, MAX_PROBLEMS
 from runticket.tables.values import clean
@@ -163,6 +163,8 @@ class _SheetReader:
             self._report(f"{header.heading('net_bbl')!r} holds money, not barrels; map the right column")
         else:
             self._add(line)
+            if self._row - 1 in self.sheet.struck:
+                self._report(STRUCK, warning=True)
 
     def _is_money(self, line: Line, header: Header) -> bool:
         """A heading of "Net" alone may be over dollars, which show by their sign or by their size."""
