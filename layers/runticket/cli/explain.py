@@ -33,8 +33,7 @@ def explain(judged: Judged) -> None:
         for record in (record for record in judged.result.records if record.run == index):
             say()
             for step in record.steps:
-                sum_shown = f"{step.name}: {step.working} => {step.result}"
-                say(f"    {step.clause:<9} {_MARKS[step.passed]:<4} {sum_shown}")
+                say(f"    {step.clause:<9} {_MARKS[step.passed]:<4} {step}")
             for sentence in (record.why, *record.also):
                 say(f"    {sentence}")
     say()

@@ -2,10 +2,10 @@
 
 import getpass
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -15,16 +15,22 @@ from runticket.settings import Settings
 if TYPE_CHECKING:
     from runticket.wiring.home import Home
 
+Command = TypeVar("Command", bound=Callable[..., None])
+
 PATH = click.Path(path_type=Path)
 
 paths = click.argument("paths", type=PATH, nargs=-1, required=True, help="Ticket files, or folders of them.")
 state = click.option("--state", type=PATH, metavar="DIR", help="The ledger's folder on this machine.")
-stack = click.option("--stack", metavar="NAME", help="A deployed stack, in place of --state.")
+_stack = click.option("--stack", metavar="NAME", help="A deployed stack, in place of --state.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 month = click.option("--month", required=True, metavar="YYYY-MM", help="The month of the haul.")
 any_month = click.option("--month", metavar="YYYY-MM", help="Only hauls of this month.")
 reader = click.option("--reader", metavar="MODE", help="rules, model, cascade or both.")
 by = click.option("--by", metavar="NAME", help="Who signs. Your login name by default.")
+
+
+def state_or_stack(command: Command) -> Command:
+    return state(_stack(command))
 
 
 @contextmanager

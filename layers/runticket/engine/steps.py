@@ -11,3 +11,6 @@ class Step:
     result: str
     # None on arithmetic, and on a check that is turned off or could not be made.
     passed: bool | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.working} => {self.result}"

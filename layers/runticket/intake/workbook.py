@@ -24,7 +24,7 @@ _LEVELS = {"opening_gauge_in", "closing_gauge_in", "opening_meter_bbl", "closing
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class SheetText:
     # Empty for a workbook's only sheet.
     title: str
     rows: list[list[str]]
@@ -58,7 +58,7 @@ def _text(rows: list[list[str]], rules: Rules) -> str:
     return max(out.getvalue(), table_text(rows) + "\n", key=lambda text: yield_of(text, rules))
 
 
-def _with_strikes(parts: list[Part], sheet: Sheet) -> list[Part]:
+def _with_strikes(parts: list[Part], sheet: SheetText) -> list[Part]:
     """A struck-out row is how people cancel a load. One that no ticket holds whole is a doubt on them all."""
     texts = [part.text.replace('"', "") for part in parts] if sheet.struck else []
     doubts: dict[int, Doubt] = {}
@@ -86,7 +86,7 @@ def _levels(part: Part, rules: Rules) -> set[tuple[str, Decimal]]:
     return found if len({name for name, _ in found}) > 1 else set()
 
 
-def sheets(data: bytes) -> list[Sheet]:
+def sheets(data: bytes) -> list[SheetText]:
     """Runs in a process of its own."""
     found, size = [], 0
     try:
@@ -99,18 +99,18 @@ def sheets(data: bytes) -> list[Sheet]:
     return found
 
 
-def _shown(data: bytes) -> Iterator[Sheet]:
+def _shown(data: bytes) -> Iterator[SheetText]:
     from runticket.tables import read_sheets
 
     for sheet in read_sheets(data, ""):
         rows = [[_tidied(cell) for cell in row] for _, row in sheet.rows()]
         title = sheet.place.removeprefix(", ")
-        yield Sheet(
+        yield SheetText(
             title, rows, struck=tuple(n for n in sorted(sheet.struck) if n < len(rows) and any(rows[n]))
         )
 
 
-def _hidden(data: bytes) -> Iterator[Sheet]:
+def _hidden(data: bytes) -> Iterator[SheetText]:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
@@ -120,7 +120,7 @@ def _hidden(data: bytes) -> Iterator[Sheet]:
                 texts = [
                     [f"{c:.15g}" if isinstance(c, float) else _tidied(str(c)) for c in row] for row in rows
                 ]
-                yield Sheet(f"sheet {sheet.name}", texts, is_hidden=True)
+                yield SheetText(f"sheet {sheet.name}", texts, is_hidden=True)
 
 
 def _tidied(cell: str) -> str:

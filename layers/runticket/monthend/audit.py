@@ -121,7 +121,7 @@ def _account(ticket: Ticket, history: Sequence[Event], original: str) -> Iterato
         record = entry.record
         yield f"\nRecord {entry.id}, version {entry.version}, {entry.state}: {record.vessel} {record.status}"
         yield f"Method {record.method}, by tables/{record.snapshot}"
-        yield from (f"  {step.clause} {step.name}: {step.working} => {step.result}" for step in record.steps)
+        yield from (f"  {step.clause} {step}" for step in record.steps)
         yield from (f"  {sentence}" for sentence in (record.why, *record.also))
         if entry.settled_bbl is not None:
             yield f"  Settled at {entry.settled_bbl} bbl, in place of the computed {record.net_bbl or 'none'}"

@@ -16,7 +16,7 @@ from runticket.scoring.batches import Scorer
 from runticket.scoring.keys import Row
 from runticket.scoring.planning import DEFAULT_MAX_CALLS, Options, Planner
 from runticket.scoring.reducing import gather, publish
-from runticket.scoring.runs import ARITHMETIC, RUN_FILE, Home, Run, Trial, load, save
+from runticket.scoring.runs import ARITHMETIC, RUN_FILE, Run, Trial, Workspace, load, save
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,31 +45,31 @@ def evaluate(order: Order, say: Callable[[str], None] = lambda line: None) -> Ev
     with TemporaryDirectory(prefix="runticket-eval-") as scratch:
         work = FolderFiles(Path(scratch), durable=False)
         out = FolderFiles(order.out) if order.out else work
-        home = Home(out, work, FolderFiles(order.replay) if order.replay else out)
-        run, planner = _plan(order, home)
+        workspace = Workspace(out, work, FolderFiles(order.replay) if order.replay else out)
+        run, planner = _plan(order, workspace)
         live = planner.arm.is_paid and not run.replayed
         provider = build_provider(planner.arm.settings) if live else None
         if order.out:
-            _claim(order.out, run, home)
+            _claim(order.out, run, workspace)
         if live:
             say(planner.estimate.sentence(run))
         done = 0
-        for count in Scorer(run, planner.arm, home, provider, local_ocr()).score_all():
+        for count in Scorer(run, planner.arm, workspace, provider, local_ocr()).score_all():
             done += count
             if live:
                 say(f"Scored {done} of {run.tickets * run.repeats}")
-        trials = gather(run, home)
-        return Evaluation(publish(run, trials, home), trials)
+        trials = gather(run, workspace)
+        return Evaluation(publish(run, trials, workspace), trials)
 
 
 def estimate(order: Order) -> str:
     with TemporaryDirectory(prefix="runticket-eval-") as scratch:
         work = FolderFiles(Path(scratch), durable=False)
-        run, planner = _plan(order, Home(work, work, work))
+        run, planner = _plan(order, Workspace(work, work, work))
     return planner.estimate.sentence(run)
 
 
-def _plan(order: Order, home: Home) -> tuple[Run, Planner]:
+def _plan(order: Order, workspace: Workspace) -> tuple[Run, Planner]:
     operators = corpus.in_folder(order.corpus, order.files)
     options = Options(
         corpus=order.corpus.as_posix(),
@@ -89,7 +89,7 @@ def _plan(order: Order, home: Home) -> tuple[Run, Planner]:
     arm = _replaying(order.reader, recorded) if recorded else Arm.named(order.reader, dict(os.environ))
     if recorded and not operators:
         raise UsageError(f"the recording is of {recorded.corpus}, and {order.corpus} has none of its tickets")
-    planner = Planner(arm, options, home.work)
+    planner = Planner(arm, options, workspace.work)
     run = planner.plan(operators)
     return (_as_replay(run, recorded) if recorded else run), planner
 
@@ -128,12 +128,12 @@ def _as_replay(run: Run, recorded: Run) -> Run:
     return replace(run, replayed=True, prompt=recorded.prompt, notes=(*run.notes, stale))
 
 
-def _claim(folder: Path, run: Run, home: Home) -> None:
+def _claim(folder: Path, run: Run, workspace: Workspace) -> None:
     """Starts a run's folder, or takes up the same run where it stopped."""
-    if not home.out.exists(RUN_FILE):
+    if not workspace.out.exists(RUN_FILE):
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise UsageError(f"{folder} is neither a run nor an empty folder")
-    elif next(home.out.keys("replies/"), None):
+    elif next(workspace.out.keys("replies/"), None):
         earlier = _recorded(folder)
         for name in ("arm", "model", "prompt", "corpus_version"):
             if getattr(earlier, name) != getattr(run, name):
@@ -144,4 +144,4 @@ def _claim(folder: Path, run: Run, home: Home) -> None:
         if run.replayed:
             return
         run = replace(run, started=earlier.started)
-    save(home.out, RUN_FILE, run, readable=True)
+    save(workspace.out, RUN_FILE, run, readable=True)

@@ -14,10 +14,10 @@ from runticket.scoring.runs import (
     RESULTS_FILE,
     SUMMARY_FILE,
     Batch,
-    Home,
     Run,
     Scored,
     Trial,
+    Workspace,
     batch_key,
     load,
     scored_key,
@@ -25,26 +25,28 @@ from runticket.scoring.runs import (
 from runticket.scoring.summary import summarize
 
 
-def gather(run: Run, home: Home) -> list[Trial]:
+def gather(run: Run, workspace: Workspace) -> list[Trial]:
     repeats = range(1, run.repeats + 1)
-    return [t for repeat in repeats for number in range(run.batches) for t in _trials(home, number, repeat)]
+    return [
+        t for repeat in repeats for number in range(run.batches) for t in _trials(workspace, number, repeat)
+    ]
 
 
-def publish(run: Run, trials: list[Trial], home: Home) -> Row:
+def publish(run: Run, trials: list[Trial], workspace: Workspace) -> Row:
     summary = summarize(run, trials)
-    home.out.put(RESULTS_FILE, "".join(json.dumps(_line(trial)) + "\n" for trial in trials).encode())
-    home.out.put(REPORT_FILE, render(summary, trials).encode(errors="replace"))
+    workspace.out.put(RESULTS_FILE, "".join(json.dumps(_line(trial)) + "\n" for trial in trials).encode())
+    workspace.out.put(REPORT_FILE, render(summary, trials).encode(errors="replace"))
     # Last, so that whoever waits for the summary finds the rest.
-    home.out.put(SUMMARY_FILE, (json.dumps(summary, indent=1) + "\n").encode())
+    workspace.out.put(SUMMARY_FILE, (json.dumps(summary, indent=1) + "\n").encode())
     return summary
 
 
-def _trials(home: Home, number: int, repeat: int) -> Iterator[Trial]:
+def _trials(workspace: Workspace, number: int, repeat: int) -> Iterator[Trial]:
     try:
-        yield from load(Scored, home.work, scored_key(number, repeat)).trials
+        yield from load(Scored, workspace.work, scored_key(number, repeat)).trials
     except NotFoundError:
         failure = f"batch {number} left no results"
-        for ticket in load(Batch, home.work, batch_key(number)).tickets:
+        for ticket in load(Batch, workspace.work, batch_key(number)).tickets:
             yield Trial(ticket=ticket.id, repeat=repeat, key=ticket.key, failure=failure, text=shown(ticket))
 
 

@@ -110,7 +110,7 @@ class Scored:
 
 
 @dataclass(frozen=True, slots=True)
-class Home:
+class Workspace:
     """Where a run's files lie. `work` can be thrown away; `replies` cost money."""
 
     out: Files

@@ -16,7 +16,7 @@ from runticket.scoring.grading import VERDICTS
 from runticket.scoring.keys import Row
 from runticket.scoring.planning import DEFAULT_MAX_CALLS, Options, Planner
 from runticket.scoring.reducing import gather, publish
-from runticket.scoring.runs import REPORT_FILE, RUN_FILE, SUMMARY_FILE, Home, Run, load, save
+from runticket.scoring.runs import REPORT_FILE, RUN_FILE, SUMMARY_FILE, Run, Workspace, load, save
 from runticket.scoring.within import Within
 
 CORPORA = "corpus/"
@@ -42,8 +42,8 @@ class Input(BaseModel):
 
 def plan(bucket: Files, name: str, given: object, shipped: Path, env: Mapping[str, str]) -> Row:
     """Writes the list of batches for the map to read. `shipped` is the default corpus."""
-    asked, home = _parsed(given), _home(bucket, name)
-    if home.out.exists(RUN_FILE):
+    asked, workspace = _parsed(given), _workspace(bucket, name)
+    if workspace.out.exists(RUN_FILE):
         raise UsageError(f"{RUNS}{name}/ already holds a run; start the execution under another name")
     prefix = asked.corpus and CORPORA + f"{asked.corpus.strip('/')}/".removeprefix(CORPORA)
     operators = corpus.under_prefix(bucket, prefix) if prefix else corpus.in_folder(shipped)
@@ -58,28 +58,28 @@ def plan(bucket: Files, name: str, given: object, shipped: Path, env: Mapping[st
         repeats=asked.repeat,
         max_calls=asked.max_calls,
     )
-    planner = Planner(_arm(asked.reader, asked.model, env), options, home.work)
+    planner = Planner(_arm(asked.reader, asked.model, env), options, workspace.work)
     run = planner.plan(operators)
     repeats = range(1, run.repeats + 1)
     items = [{"name": name, "batch": n, "repeat": repeat} for repeat in repeats for n in range(run.batches)]
-    home.work.put("items.json", json.dumps(items).encode())
-    save(home.out, RUN_FILE, run, readable=True)
+    workspace.work.put("items.json", json.dumps(items).encode())
+    save(workspace.out, RUN_FILE, run, readable=True)
     return {"items": f"{RUNS}{name}/work/items.json", "estimate": planner.estimate.sentence(run)}
 
 
 def score(bucket: Files, name: str, batch: int, repeat: int, env: Mapping[str, str]) -> None:
     """Safe to retry: stored replies are not paid for again."""
-    home = _home(bucket, name)
-    run = load(Run, home.out, RUN_FILE)
+    workspace = _workspace(bucket, name)
+    run = load(Run, workspace.out, RUN_FILE)
     arm = _arm(run.arm, run.model, env)
     provider = build_provider(arm.settings) if arm.is_paid else None
-    Scorer(run, arm, home, provider, ocr=None).score_one(batch, repeat)
+    Scorer(run, arm, workspace, provider, ocr=None).score_one(batch, repeat)
 
 
 def reduce(bucket: Files, name: str) -> Row:
-    home = _home(bucket, name)
-    run = load(Run, home.out, RUN_FILE)
-    summary = publish(run, gather(run, home), home)
+    workspace = _workspace(bucket, name)
+    run = load(Run, workspace.out, RUN_FILE)
+    summary = publish(run, gather(run, workspace), workspace)
     places = {"summary": f"{RUNS}{name}/{SUMMARY_FILE}", "report": f"{RUNS}{name}/{REPORT_FILE}"}
     return {figure: summary[figure] for figure in (*VERDICTS, "tickets")} | places
 
@@ -97,6 +97,6 @@ def _arm(reader: str | None, model: str | None, env: Mapping[str, str]) -> Arm:
     return Arm.named(reader, {**env, **({"RUNTICKET_MODEL": model} if model else {})})
 
 
-def _home(bucket: Files, name: str) -> Home:
+def _workspace(bucket: Files, name: str) -> Workspace:
     out = Within(bucket, f"{RUNS}{name}/")
-    return Home(out, Within(out, "work/"), out)
+    return Workspace(out, Within(out, "work/"), out)

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from runticket.cli import options
+from runticket.cli.output import plural
 from runticket.errors import UsageError
 
 
@@ -20,7 +21,7 @@ def run(folder: Path, as_json: bool) -> None:
         print(json.dumps(asdict(problem)) if as_json else problem)
     if book is None:
         errors = sum(not problem.warning for problem in problems)
-        raise UsageError(f"{folder} cannot be used: it has {errors} error{'' if errors == 1 else 's'}")
+        raise UsageError(f"{folder} cannot be used: it has {plural(errors, 'error')}")
     if not as_json:
         summary = book.summary()
         shown = ("leases", "tanks", "meters", "dispatch_rows", "method", "snapshot")

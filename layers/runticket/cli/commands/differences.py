@@ -16,8 +16,7 @@ def run() -> None:
 
 
 @run.command("list")
-@options.state
-@options.stack
+@options.state_or_stack
 @options.any_month
 @click.option("--resolved", is_flag=True, help="The resolved ones too.")
 @options.as_json
@@ -62,8 +61,7 @@ def list_differences(
     help="`open` adds a note, or opens it again.",
 )
 @click.option("--note", "text", required=True, metavar="TEXT", help="Kept with the difference.")
-@options.state
-@options.stack
+@options.state_or_stack
 @options.by
 def resolve(
     ticket: str,

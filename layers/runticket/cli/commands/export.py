@@ -15,8 +15,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.option("--month", required=True, metavar="YYYY-MM", help="The month that the records were posted in.")
 @click.option("--out", type=options.PATH, required=True, metavar="FILE", help="Ends in .csv or .xlsx.")
-@options.state
-@options.stack
+@options.state_or_stack
 @click.option("--since-last", is_flag=True, help="The next batch: only what no earlier batch had.")
 @click.option("--batch", type=int, metavar="N", help="An earlier batch again.")
 @click.option("--preview", is_flag=True, help="The whole month, never counted as a batch.")

@@ -9,8 +9,7 @@ from runticket.cli.output import note, plural, say
 
 @click.command()
 @options.month
-@options.state
-@options.stack
+@options.state_or_stack
 @options.as_json
 def run(month: str, state: Path | None, stack: str | None, as_json: bool) -> None:
     """List scheduled hauls with no ticket, and confirmed records that current operator data would change."""

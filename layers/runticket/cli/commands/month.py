@@ -17,8 +17,7 @@ def run() -> None:
 
 @run.command()
 @_month
-@options.state
-@options.stack
+@options.state_or_stack
 @options.as_json
 def summary(month: str, state: Path | None, stack: str | None, as_json: bool) -> None:
     """Barrels by lease, holds, prior-period adjustments, and what blocks the close."""
@@ -37,8 +36,7 @@ def summary(month: str, state: Path | None, stack: str | None, as_json: bool) ->
 
 @run.command()
 @_month
-@options.state
-@options.stack
+@options.state_or_stack
 @_any_lease
 @click.option("--out", type=options.PATH, metavar="FILE", help="Also save it, as .csv or .xlsx.")
 @options.as_json
@@ -66,8 +64,7 @@ def stock(
 
 @run.command()
 @_month
-@options.state
-@options.stack
+@options.state_or_stack
 @_any_lease
 @options.as_json
 def breaks(month: str, state: Path | None, stack: str | None, lease: str | None, as_json: bool) -> None:
@@ -89,8 +86,7 @@ def breaks(month: str, state: Path | None, stack: str | None, lease: str | None,
 
 @run.command()
 @_month
-@options.state
-@options.stack
+@options.state_or_stack
 @click.option("--carry-forward", metavar="NOTE", help="Close in spite of what is open, and say why.")
 @options.by
 def close(
@@ -110,8 +106,7 @@ def close(
 @run.command()
 @_month
 @click.option("--reason", required=True, metavar="TEXT", help="Kept in the month's history.")
-@options.state
-@options.stack
+@options.state_or_stack
 @options.by
 def reopen(month: str, reason: str, state: Path | None, stack: str | None, by: str | None) -> None:
     """Unlock a closed month."""
@@ -125,8 +120,7 @@ def reopen(month: str, reason: str, state: Path | None, stack: str | None, by: s
 
 @run.command()
 @_month
-@options.state
-@options.stack
+@options.state_or_stack
 @options.as_json
 def batches(month: str, state: Path | None, stack: str | None, as_json: bool) -> None:
     """The batches that have been exported for a month."""
@@ -151,8 +145,7 @@ def batches(month: str, state: Path | None, stack: str | None, as_json: bool) ->
 @_month
 @click.option("--lease", required=True, metavar="ID", help="The lease to audit.")
 @click.option("--out", type=options.PATH, required=True, metavar="FILE", help="The ZIP file to write.")
-@options.state
-@options.stack
+@options.state_or_stack
 def audit(month: str, lease: str, out: Path, state: Path | None, stack: str | None) -> None:
     """Pack one lease's originals, tables, arithmetic and history."""
     from runticket.monthend.audit import write_pack

@@ -11,8 +11,7 @@ from runticket.errors import UsageError
 @click.argument("statement", type=options.PATH, help="The statement, as CSV or XLSX.")
 @options.month
 @click.option("--purchaser", required=True, metavar="NAME", help="As in the leases' `connection` column.")
-@options.state
-@options.stack
+@options.state_or_stack
 @options.as_json
 @click.option("--tolerance", default="0.01", metavar="BBL", help="The largest difference that matches.")
 @click.option(

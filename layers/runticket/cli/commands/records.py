@@ -7,8 +7,7 @@ from runticket.cli.output import Listing
 
 
 @click.command()
-@options.state
-@options.stack
+@options.state_or_stack
 @options.any_month
 @options.as_json
 def run(state: Path | None, stack: str | None, month: str | None, as_json: bool) -> None:

@@ -10,8 +10,7 @@ from runticket.settings import Settings
 
 
 @click.command()
-@options.state
-@options.stack
+@options.state_or_stack
 @options.reader
 def run(state: Path | None, stack: str | None, reader: str | None) -> None:
     """Finish now whatever is waiting, failed, or in doubt because of an outage."""

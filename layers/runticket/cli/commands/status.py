@@ -9,8 +9,7 @@ from runticket.cli.output import say
 
 
 @click.command()
-@options.state
-@options.stack
+@options.state_or_stack
 @options.as_json
 def run(state: Path | None, stack: str | None, as_json: bool) -> None:
     """Show what is waiting, failed or dead-lettered, and the operator data in force."""

@@ -11,8 +11,7 @@ from runticket.settings import Settings
 @click.command()
 @options.paths
 @click.option("--data", type=options.PATH, metavar="DIR", help="The operator folder.")
-@options.state
-@options.stack
+@options.state_or_stack
 @options.as_json
 @options.reader
 def run(

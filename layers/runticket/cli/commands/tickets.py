@@ -7,8 +7,7 @@ from runticket.cli.output import Listing
 
 
 @click.command()
-@options.state
-@options.stack
+@options.state_or_stack
 @options.any_month
 @click.option("--needs-review", is_flag=True, help="Only those that await a person.")
 @options.as_json
