@@ -16,6 +16,11 @@ from tests.reading.tickets import FIRST, doubts, figures, read
         {"tests": "temp 76 gravity 36.5 at 68 bsw .2", "remark": "I told you the temp wrong. Its 70 not 76."},
         {"tests": "tank temp 76 gravity 36.5 at 68 bsw .2. That's wrong, the tank temp was 70."},
         {"seals": "seal off A10471, scratch that, A10417, seal on A10418"},
+        {
+            "gauges": "open 12'4 1/2\" close 4'2 1/4\"",
+            "remark": "P.S. I copied the closing gauge wrong. The correct closing gauge is 3'2 1/4\".",
+        },
+        {"tests": "tank temp corrected from 76 to 70, gravity 36.5 at 68, bsw .2"},
     ],
 )
 def test_a_correction_that_is_pinned_to_one_value_is_followed(parts):
@@ -35,6 +40,8 @@ def test_a_corrected_tank_replaces_the_first():
         ("Correction: the BS&W should be 0.1%.", "bsw_pct"),
         ("Correction: the seal off should be A10400.", "seal_off"),
         ("Correction: the opening gauge should be 12' 9\".", "opening_gauge_in"),
+        ("My typo, the BS&W should be 0.1%.", "bsw_pct"),
+        ("Call if something's wrong. Use gravity 41.7 instead.", "gravity_api"),
         ("Actually the tank temp was 59.", "temp_f"),
         ("Correction: it was tank 3.", "tank_id"),
     ],

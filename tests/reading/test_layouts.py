@@ -255,3 +255,48 @@ def test_the_heading_is_read_however_it_is_written(heading):
     assert (reading.value("ticket_no"), reading.value("haul_date")) == ("55120", "2026-10-03")
     assert reading.value("lease_id") in ("NM-204", "NM-311", "7702")
     assert reading.runs[0].value("tank_id") in ("2", "SC4-2", "North", "501")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        """\
+Ticket 55120, 10/3/2026, Sand Creek 4. We pulled SC4-2 and SC4-3.
+They opened at 12' 4 1/2" and 13' 4" respectively, and closed at 3' 2 1/4" and 4' 2 3/4".
+Tank temps were 70 and 74. Gravity 36.5 at 68 and 37.1 at 71. BS&W 0.2% and 0.35%.
+Seals off were A10417 and A10520, and seals on A10418 and A10521.
+Gross 183.4 bbl for the first and 181.9 bbl for the second.""",
+        """\
+Ticket 55120, 10/3/2026, Sand Creek 4
+
+OPENING GAUGES
+  SC4-2   12' 4 1/2"
+  SC4-3   13' 4"
+
+CLOSING GAUGES
+  SC4-2   3' 2 1/4"
+  SC4-3   4' 2 3/4"
+
+  SC4-2   tank temp 70, gravity 36.5 at 68, BS&W 0.2%, seal off A10417 on A10418, 183.4 bbl
+  SC4-3   tank temp 74, gravity 37.1 at 71, BS&W 0.35%, seal off A10520 on A10521, 181.9 bbl""",
+    ],
+)
+def test_tanks_told_reading_by_reading_each_get_their_own(text):
+    reading = READER.read(text)
+    assert (figures(reading), reading.doubts) == ([FIRST, SECOND], ())
+
+
+def test_one_temperature_said_of_both_tank_and_sample_is_both():
+    run = read(tests="The tank was 70 degrees and so was my sample. Gravity 36.5, BS&W 0.2%").runs[0]
+    assert (run.value("temp_f"), run.value("gravity_temp_f")) == ("70", "70")
+
+
+def test_the_sent_lines_of_a_long_chain_are_no_haul_dates():
+    chain = "".join(
+        f"From: Gwen\nSent: October {day}, 2026\nSubject: pickup\n\nAny news?\n\n" for day in (2, 1)
+    )
+    reading = read(
+        heading="From: Al\nSent: October 4, 2026\nSubject: pickup\n\nTicket 55120, hauled 10/3/2026, SC4-2",
+        remark=f"\n{chain}",
+    )
+    assert (reading.value("haul_date"), reading.doubts) == ("2026-10-03", ())

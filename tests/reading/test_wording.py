@@ -5,6 +5,10 @@ import pytest
 from tests.reading.tickets import FIRST, figures, read
 
 
+def test_the_rules_know_that_a_seal_is_named_before_the_one_it_replaced():
+    assert figures(read(seals="Seal A10418 replaced A10417")) == [FIRST]
+
+
 @pytest.mark.parametrize(
     "gauges",
     [
@@ -77,6 +81,10 @@ Opening 12-4-2
 Closing 3-2-1""",
         "opening twelve feet four and one-half inches (12' 4.5\"), closing three feet two and "
         "one-quarter inches",
+        "Opening gauge -> 12' 4 1/2\"\nClosing gauge -> 3' 2 1/4\"",
+        "AFTER PUMPING\n  Tape 3' 2 1/4\"\nBEFORE PUMPING\n  Tape 12' 4 1/2\"",
+        "gauge_at_start|in|148.5\ngauge_at_finish|in|38.25",
+        "Open 12' 4 1/2\", found 2 inches of water, close 3' 2 1/4\"",
     ],
 )
 def test_gauges_are_read_however_they_are_written(gauges):
@@ -166,6 +174,8 @@ Dispatcher: Seventy, got it. Gravity?
 Driver: Thirty-six point five at sixty-eight.
 Dispatcher: Thirty-six five at sixty-eight. And the BS&W?
 Driver: Point two.""",
+        "Tank temp 70. At 68 F the sample read 36.5. BS&W 0.2%",
+        "Gravity 36.5 observed, 68 in the sample, 70 in the tank. BS&W 0.2%. Batt 41%",
     ],
 )
 def test_the_tests_are_read_however_they_are_written(tests):
@@ -194,6 +204,9 @@ SEAL RECORD
         "seals were A10417 coming off and A10418 going back on",
         "Found A10417 on the valve, left A10418 on it.",
         "Seal cut no. A10417 Seal applied no. A10418 PO 44817 Order 99120",
+        "Seals went from A10417 (old) to A10418 (new)",
+        "A10418 is on there now, A10417 is the one I cut",
+        "Seals, on then off: A10418, A10417",
     ],
 )
 def test_seals_are_read_however_they_are_written(seals):
@@ -214,6 +227,7 @@ def test_seals_are_read_however_they_are_written(seals):
         "Barrels (gross) 183.40   Barrels (net) 181.2   Truck capacity 190 bbl",
         "183.4bbl gross, 2 bbl water",
         "my chart says 183.4 barrels, tank's a 400",
+        "Driver made it 183.4 gross.\nThanks",
     ],
 )
 def test_the_gross_barrels_are_told_from_other_barrels(barrels):

@@ -6,15 +6,18 @@ from runticket.reading.attach.claims import read_page
 from runticket.reading.attach.page import Page
 from runticket.reading.grammar.scanner import Scanner
 from runticket.reading.listing import ListingReader
+from runticket.reading.opinion.scorer import Scorer, shipped
 from runticket.reading.settle import heading
 from runticket.reading.settle.choice import Chooser
 from runticket.reading.settle.corrections import Corrections
+from runticket.reading.settle.damage import doubt_gaps, doubt_repeated_lines
 from runticket.reading.settle.doubts import Doubts
 from runticket.reading.settle.haul_date import settle_haul_date
 from runticket.reading.settle.leftovers import Leftovers
 from runticket.reading.settle.mentions import Tank
 from runticket.reading.settle.recognition import tells_of_a_run
 from runticket.reading.settle.run import doubt_a_cancelled_ticket, doubt_twins, settle_run
+from runticket.reading.settle.second_opinion import doubt_where_the_scorer_differs
 from runticket.reading.settle.sides import settle_sides
 from runticket.reading.settle.tanks import hauled_tanks
 from runticket.reading.settle.temperatures import settle_temperatures
@@ -34,9 +37,10 @@ _READERS = ("rules",)
 
 
 class RulesReader:
-    def __init__(self, names: Names, *, short_cut: bool = True) -> None:
+    def __init__(self, names: Names, *, short_cut: bool = True, scorer: Scorer | None = None) -> None:
         """Without `short_cut`, a plain list of labels and values takes the long way, to the same reading."""
         self._scanner = Scanner(names)
+        self._scorer = scorer
         listing = ListingReader(self._scanner)
         self._listed = lru_cache(maxsize=1)(listing.read if short_cut else lambda _: None)
         # A text is split, recognised and read in turn, so its page is kept until `read` uses it up.
@@ -85,6 +89,8 @@ class RulesReader:
     def _settled(self, page: Page) -> TicketReading:
         scanner, doubts, corrections = self._scanner, Doubts(page), Corrections(page)
         chooser = Chooser(page, corrections, doubts)
+        # Before settling, which rewrites some values.
+        scores = (self._scorer or shipped()).score(page)
         corrections.label_replacements()
         number = heading.ticket_number(page, scanner, chooser, doubts)
         tanks = hauled_tanks(page, scanner.known, corrections, doubts)
@@ -93,12 +99,18 @@ class RulesReader:
         runs = []
         for index, tank in enumerate(tanks):
             settle_sides(tank.claims, scanner.seals)
-            settle_temperatures(tank.claims)
+            settle_temperatures(tank.claims, page)
             runs.append(settle_run(tank, index, len(tanks) == 1, page, chooser, doubts))
             Leftovers(runs[-1], page, scanner.seals).doubt(tank.claims, index, corrections, doubts)
         corrections.doubt_the_rest(doubts)
         doubt_twins(runs, doubts)
         doubt_a_cancelled_ticket(page, doubts)
+        # A person reads a doubted ticket whole, so these last checks are for one that would pass.
+        if not doubts.all():
+            doubt_gaps(page, doubts)
+            doubt_repeated_lines(page, chooser.chosen, doubts)
+            if all(run.kind == "tank" for run in runs):
+                doubt_where_the_scorer_differs(page, scores, chooser.chosen, len(runs), corrections, doubts)
         return TicketReading(fields, tuple(runs), doubts.all(), _READERS)
 
     def _heading(self, page: Page, tanks: list[Tank], chooser: Chooser, doubts: Doubts) -> dict[str, Reading]:

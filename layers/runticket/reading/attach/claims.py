@@ -7,10 +7,11 @@ divide them, the one under which the whole ticket makes most sense is taken.
 from dataclasses import dataclass
 
 from runticket.reading.attach.columns import Layout, read_layout
-from runticket.reading.attach.context import TRAILING, UNKNOWN, Context
+from runticket.reading.attach.context import TRAILING, UNKNOWN, Context, Evidence
 from runticket.reading.attach.labels import is_one_label
 from runticket.reading.attach.meaning import meaning_of
 from runticket.reading.attach.page import Claim, Page
+from runticket.reading.attach.sections import read_sections
 from runticket.reading.attach.split_gauges import join_split_gauges
 from runticket.reading.attach.tokens import Token, tokenize
 from runticket.reading.grammar.found import Value
@@ -41,7 +42,7 @@ _QUALIFIERS = frozenset(
     }
 )
 _TAKE_NO_WORDS = ("lease", "carrier", "date", "time")
-_AT = frozenset({"at"})
+_AT, _BOTTOMS, _GROSS = frozenset({"at"}), frozenset({"bottoms"}), frozenset({"barrels", "gross"})
 
 
 @dataclass(slots=True)
@@ -60,6 +61,7 @@ def read_page(text: str, scanner: Scanner) -> Page:
     tokens = tokenize(scan, scanner.vocabulary)
     layout = read_layout(tokens, scan.plain, scanner.seals)
     tokens = join_split_gauges(tokens, layout)
+    read_sections(layout)
     paths = [_Path(0.0, 0, UNKNOWN, None, None)]
     for at, token in enumerate(tokens):
         if token.value:
@@ -76,24 +78,25 @@ def _extended(
     paths: list[_Path], tokens: list[Token], at: int, value: Value, layout: Layout, scanner: Scanner
 ) -> list[_Path]:
     """The cheapest reading up to this value, for each share of the words after it that it could take."""
-    leading = [] if value in layout.settled else _leading(tokens, at, layout)
+    leading = [] if value in layout.settled or _is_a_subject(tokens, at) else _leading(tokens, at, layout)
     trailing = _trailing(tokens, at, value)
-    placed = layout.evidence.get(value, [])
+    placed, unit = layout.evidence.get(value, []), _unit_after(tokens, at, value)
     shaped = value.form in ("code", "number") and scanner.seals.resembles(value.text)
     leads = _leads_a_number(tokens, at)
     best: dict[int, _Path] = {}
     for path in paths:
-        own = [
+        before = [
             (cost, tokens[place].cues or _AT)
             for cost, place in leading
             if place >= path.free or value.form in _NAMES
-        ] + placed
+        ]
+        own = unit + before + placed
         for taken in range(len(trailing) + 1):
             evidence = sorted(
                 own + [(cost, tokens[place].cues) for cost, place in trailing[:taken]], key=_cost
             )
             field, cost = meaning_of(Context(value, evidence, path.previous, shaped, leads))
-            total = path.cost + cost + (_cost_of_parting(tokens, trailing[taken - 1][1]) if taken else 0)
+            total = path.cost + cost + (_cost_of_parting(tokens, at, trailing[taken - 1][1]) if taken else 0)
             if taken not in best or total < best[taken].cost:
                 free = trailing[taken - 1][1] + 1 if taken else 0
                 repeats = field == UNKNOWN and path.claim and path.claim.value.text == value.text
@@ -110,6 +113,24 @@ def _extended(
     return [path for path in kept if path.cost < cheapest + 8]
 
 
+def _is_a_subject(tokens: list[Token], at: int) -> bool:
+    """A value that starts its clause and is named after a verb: "A10417 is the one I cut"."""
+    verb = tokens[at + 1 : at + 2]
+    starts = at > 0 and tokens[at - 1].sort in ("comma", "stop") and tokens[at - 1].text != "?"
+    return starts and bool(verb) and verb[0].text in ("is", "was") and verb[0].sort == "filler"
+
+
+def _unit_after(tokens: list[Token], at: int, value: Value) -> Evidence:
+    """Words after a value that outweigh any before it: "made it 161.6 gross", "found 5 inches of water"."""
+    following = tokens[at + 1 : at + 4]
+    if len(following) < 2 or following[0].sort not in ("cue", "filler"):
+        return []
+    if value.form == "inches" and following[0].text == "of":
+        return [(0.0, _BOTTOMS)] if any(token.cues & {"bottoms", "water"} for token in following[:2]) else []
+    is_gross = following[0].text == "gross" and following[1].sort in ("stop", "line")
+    return [(0.0, _GROSS)] if is_gross and "." in value.text and tokens[at - 1].sort != "line" else []
+
+
 def _leads_a_number(tokens: list[Token], at: int) -> bool:
     following = [token for token in tokens[at + 1 : at + 4] if token.sort != "comma"]
     return (
@@ -119,7 +140,7 @@ def _leads_a_number(tokens: list[Token], at: int) -> bool:
     )
 
 
-def _cost_of_parting(tokens: list[Token], last_taken: int) -> float:
+def _cost_of_parting(tokens: list[Token], at: int, last_taken: int) -> float:
     """Dear where it would cut a label in two, as in "temp 54 obs | grav 43.3", and a gain at a line's end."""
     taken, *following = tokens[last_taken : last_taken + 2]
     if (
@@ -129,8 +150,13 @@ def _cost_of_parting(tokens: list[Token], last_taken: int) -> float:
         and is_one_label([taken, *following])
     ):
         return 1.6
-    if following and following[0].text == ".":
+    if (following and following[0].text == ".") or taken.ends_an_aside:
         return -1.0
+    is_its_line = following and following[0].sort == "line" == tokens[at - 1].sort
+    if is_its_line and tokens[at + 1].sort == "cell":
+        return -0.6
+    if following and following[0].sort == "comma" and tokens[last_taken - 1].text == "the":
+        return -0.6
     return -0.15 if taken.cues & _QUALIFIERS or (following and following[0].sort == "line") else 0.01
 
 
@@ -228,7 +254,8 @@ def _ends_the_clause(tokens: list[Token], at: int, place: int, value: Value) -> 
         labels_it = _ends_the_line(tokens, place + 1) or (heads_its_line and is_a_figure)
         return not (labels_it and (place == at + 1 or (heads_its_line and place == at + 2)))
     if token.sort not in ("cue", "filler", "word"):
-        return not (token.sort == "colon" and place == at + 1)
+        # A code before a colon is a call sign.
+        return not (token.sort == "colon" and place == at + 1 and (value.form != "code" or token.text != ":"))
     return token.text in ("and", "then", "but") or (token.cues == {"thing"} and value.form != "tank")
 
 

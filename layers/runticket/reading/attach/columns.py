@@ -35,6 +35,7 @@ _COLUMN_CUES = MEASURED | {
     "thing",
     "meter",
     "number",
+    "elsewhere",
 }
 
 
@@ -79,6 +80,8 @@ class Layout:
     rows: set[int] = field(default_factory=set)
     # Cells of words alone, such as a name, each with its header.
     captions: list[tuple[Cell, Cell]] = field(default_factory=list)
+    # Header cells with nothing under them in some row.
+    unfilled: list[Cell] = field(default_factory=list)
     lines: dict[int, Line] = field(default_factory=dict)
 
 
@@ -94,7 +97,7 @@ def read_layout(tokens: list[Token], plain: Plain, seals: Shapes) -> Layout:
             _read_row(layout, [line], layout.lines[last], seals)
             layout.settled.update(layout.lines[last].values)
             header = []
-        elif is_header and not _is_bracketed(line, plain):
+        elif is_header and ((header and not used) or not _is_bracketed(line, plain)):
             header = [*header[-2:], line] if gap <= 2 and not used else [line]
             layout.headers.add(number)
             used = 0
@@ -104,7 +107,7 @@ def read_layout(tokens: list[Token], plain: Plain, seals: Shapes) -> Layout:
             used += 1
         else:
             header = []
-        if len(line.values) > 1:
+        if len(line.values) > 1 or (line.values and line.bars > 1):
             _read_row_label(layout, line, seals, number in layout.rows)
     layout.headers = {
         number for number in layout.headers if not layout.rows.isdisjoint(range(number, number + 5))
@@ -149,10 +152,10 @@ def _is_header(line: Line) -> bool:
 def _captions_the_line_above(number: int, last: int, layout: Layout, plain: Plain) -> bool:
     """Some forms print each label under its blank: in brackets, below a rule, or with a blank line after."""
     line, above = layout.lines[number], layout.lines.get(last)
-    if line.bars or above is None or not above.values or not len(above.cells) == len(line.cells) > 1:
+    if above is None or not above.values or not len(above.cells) == len(line.cells) > 1:
         return False
-    if _is_bracketed(line, plain):
-        return True
+    if line.bars or _is_bracketed(line, plain):
+        return _is_bracketed(line, plain)
     labels = MEASURED | {"gross", "net", "open", "close"}
     is_labelled = any(
         token.cues & labels for cell in above.cells for token in takewhile(_is_a_word, cell.tokens)
@@ -170,15 +173,22 @@ def _is_a_word(token: Token) -> bool:
 
 
 def _is_bracketed(line: Line, plain: Plain) -> bool:
-    return len(line.cells) > 1 and all(plain.text[cell.tokens[0].start - 1] == "(" for cell in line.cells)
+    return len(line.cells) > 1 and all(
+        plain.text[cell.tokens[0].start - 1] == "(" and cell.tokens[0].text != "x" for cell in line.cells
+    )
 
 
 def _continues(header: Line, line: Line, gap: int, used: int) -> bool:
     """Whether a line is a row of the table, so many lines below the last one."""
+    if header.values and line.cells[0].values and line.cells[-1].has_cues and not line.cells[-1].values:
+        # "On 11:19  Off 12:31" heads no line that has its label after its value.
+        return False
     if len(header.cells) == 1:
         labels = MEASURED if len(line.values) > 3 else _COLUMN_CUES - {"feet"}
         has_labels = any(token.cues & labels for cell in line.cells for token in cell.tokens)
         return len(line.values) > 1 and gap <= 2 and not has_labels and (not used or len(line.values) > 3)
+    if used and len(line.values) > 1 and _is_all_labelled(line) and _is_boxed_form(header):
+        return False
     if line.bars > 1 and line.bars == header.bars:
         return gap <= 4
     if (header.bars > 2 and not line.bars) or (used and _is_another_kind(header, line)):
@@ -188,6 +198,19 @@ def _continues(header: Line, line: Line, gap: int, used: int) -> bool:
     return gap == 1 or (gap <= 4 and (not used or len(line.cells) == len(header.cells)))
 
 
+def _is_all_labelled(line: Line) -> bool:
+    return not any(cell.tokens[0].value for cell in line.cells)
+
+
+def _is_boxed_form(header: Line) -> bool:
+    """A few boxes of a form, with one entry each, and no table that further rows may continue."""
+    return len(header.cells) < 5 and all(cell.has_cues for cell in header.cells) and not _is_sided(header)
+
+
+def _is_sided(header: Line) -> bool:
+    return all(any(token.cues & {"open", "close"} for token in cell.tokens) for cell in header.cells[-2:])
+
+
 def _is_another_kind(header: Line, line: Line) -> bool:
     """A line such as "Gross 145.6" ends a table whose columns name kinds of their own."""
     label = () if line.cells[0].values else line.cells[0].tokens
@@ -195,8 +218,9 @@ def _is_another_kind(header: Line, line: Line) -> bool:
     if len(kinds) > 1:
         return any(token.cues & (MEASURED - {"gauge"} | {"gross", "net"}) for token in label)
     # Gravity and BS&W have no opening and closing.
-    is_sided = all(any(token.cues & {"open", "close"} for token in cell.tokens) for cell in header.cells[-2:])
-    return is_sided and any(token.cues & {"gravity", "bsw"} for cell in line.cells for token in cell.tokens)
+    return _is_sided(header) and any(
+        token.cues & {"gravity", "bsw"} for cell in line.cells for token in cell.tokens
+    )
 
 
 def _read_row(layout: Layout, header: list[Line], line: Line, seals: Shapes) -> None:
@@ -208,6 +232,9 @@ def _read_row(layout: Layout, header: list[Line], line: Line, seals: Shapes) -> 
         for value, evidence in zip(line.values, share_out(words, line.values, seals, _HEADER), strict=True):
             layout.evidence[value] += evidence
         return
+    if line.bars > 3 and not layout.rows:
+        filled = {cell.index for cell in line.cells}
+        layout.unfilled += [cell for cell in lowest.cells if cell.index not in filled]
     for before, cell, above in zip([None, *line.cells], line.cells, _aligned(lowest, line), strict=False):
         upper = [
             token
@@ -223,7 +250,8 @@ def _read_row(layout: Layout, header: list[Line], line: Line, seals: Shapes) -> 
             layout.captions.append((above, cell))
         # In a wide table, the words of the cell before are a name or a remark, and no label.
         follows_a_name = before and (before.values or any(token.sort == "word" for token in before.tokens))
-        if above and follows_a_name and len(lowest.cells) > 4 and cell.tokens[0].value:
+        is_wide = len(lowest.cells) > 4 or (line.bars > 2 and before and before.values)
+        if above and follows_a_name and is_wide and cell.tokens[0].value:
             layout.settled.add(cell.tokens[0].value)
 
 
@@ -248,8 +276,9 @@ def _aligned(header: Line, line: Line) -> list[Cell | None]:
     """The header cell over each cell of a row."""
     if header.bars != line.bars and min(header.bars, line.bars) > 1 and len(header.cells) == len(line.cells):
         return [*header.cells]
-    if (header.bars and header.bars == line.bars) or min(header.bars, line.bars) > 3:
-        by_index = {cell.index: cell for cell in header.cells}
+    by_index = {cell.index: cell for cell in header.cells}
+    is_ruled = header.bars and header.bars == line.bars and len(by_index) == len(header.cells)
+    if is_ruled or min(header.bars, line.bars) > 3:
         return [by_index.get(cell.index) for cell in line.cells]
     by_place = [_nearest(header.cells, cell, 3) for cell in line.cells]
     lines_up = all(by_place) and len({id(cell) for cell in by_place}) == len(by_place)
@@ -266,7 +295,7 @@ def _aligned(header: Line, line: Line) -> list[Cell | None]:
 
 def _over(upper: Line, lowest: Line, above: Cell | None, cell: Cell) -> Cell | None:
     """The cell of an upper header line that spans this one."""
-    if len(upper.cells) == 1:
+    if len(upper.cells) == 1 or (upper.values and upper.bars != lowest.bars):
         return None
     if upper.bars > 1 and upper.bars == lowest.bars:
         return next((over for over in reversed(upper.cells) if over.index <= cell.index), None)
@@ -285,9 +314,18 @@ def _read_row_label(layout: Layout, line: Line, seals: Shapes, under_a_header: b
     label: list[Token] = []
     sides: list[Token] = []
     first: Value | None = None
+    first_has_the_label = False
     for cell in line.cells:
         own = list(takewhile(_is_a_word, cell.tokens))
         is_blank = not cell.values and any("blank" in token.cues for token in own)
+        if label and first is None and not cell.values and len(own) == 1 and _is_a_unit(own[0]):
+            # A column of units between the labels and the values.
+            label, first_has_the_label = [*label, *own], True
+            continue
+        if first_has_the_label and cell.values and not own:
+            layout.evidence[cell.values[0]] += as_evidence(label, 0.1)
+            layout.settled.add(cell.values[0])
+        first_has_the_label = False
         if not is_blank and (not cell.values or any(token.sort == "cue" for token in own)):
             label, first = own, None
             sides = _only_sides(own) or (sides if under_a_header and not cell.has_cues else [])
@@ -299,6 +337,10 @@ def _read_row_label(layout: Layout, line: Line, seals: Shapes, under_a_header: b
         for value in cell.values if under_a_header and first else ():
             layout.evidence[value] += as_evidence(sides, _ROW)
         first = first or cell.values[0]
+
+
+def _is_a_unit(token: Token) -> bool:
+    return token.text in ("in", "inches", "f", "degf", "deg", "api", "%", "pct", "bbl", "bbls")
 
 
 def _inherits(cell: Cell, label: list[Token], first: Value, layout: Layout) -> bool:
@@ -355,17 +397,22 @@ def _read_compound(layout: Layout, label: list[Token], cell: Cell, seals: Shapes
 
 
 def _parts_values(token: Token) -> bool:
-    return token.sort in ("slash", "comma") or token.text in ("@", "and", "&", "→", " - ")
+    return token.sort in ("slash", "comma") or token.text in ("@", "and", "&", "→", " - ", "then")
 
 
 def _share_chain(layout: Layout, words: list[Token], chain: list[Value], seals: Shapes) -> bool:
     stops = [index for index, token in enumerate(words[:-1]) if token.sort == "stop"]
     words = words[stops[-1] + 1 :] if stops else words
-    cues = [index for index, token in enumerate(words) if token.sort == "cue" and token.text != "@"]
+    cues = [
+        index
+        for index, token in enumerate(words)
+        if token.sort == "cue" and token.text != "@" and "in_turn" not in token.cues
+    ]
     if len(chain) < 2 or len(cues) < 2:
         return False
     if not any(
-        token.sort == "slash" or token.text in ("@", "and", "&", "→") for token in words[cues[0] : cues[-1]]
+        token.sort == "slash" or token.text in ("@", "and", "&", "→", "then")
+        for token in words[cues[0] : cues[-1]]
     ):
         return False
     chain = chain[: 1 + sum(_parts_values(token) for token in words[cues[0] : cues[-1]])]

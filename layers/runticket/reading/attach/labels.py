@@ -35,6 +35,7 @@ _FAMILIES = [
 ]
 _MOST_VALUES, _MOST_CUES, _LONGEST_LABEL = 24, 48, 5
 _SKIPPED_CUE = 0.8
+_PARTINGS = ("slash", "cell", "comma")
 
 
 def as_evidence(label: Sequence[Token], cost: float) -> Evidence:
@@ -48,7 +49,7 @@ def share_out(label: Sequence[Token], values: Sequence[Value], seals: Shapes, co
     cues = [token for token in label if token.sort == "cue"]
     if len(values) > _MOST_VALUES or len(cues) > _MOST_CUES:
         return [[] for _ in values]
-    parted = {after for before, after in pairwise(label) if before.sort in ("slash", "cell", "comma")}
+    parted = {after for before, after in pairwise(label) if before.sort in _PARTINGS or before.text == "then"}
 
     shared = (
         as_evidence([token for token in cues if token.cues & _SHARED], cost + 0.7) if len(values) <= 3 else []

@@ -11,6 +11,7 @@ from runticket.reading.attach.context import (
     METRIC,
     OTHER,
     PAPER,
+    SEALS,
     SERIAL,
     TEMPERATURE,
     TRAILING,
@@ -68,6 +69,9 @@ def _uncued(context: Context) -> Meaning:
         return ("temp_f" if context.cost("open") == side else "closing_temp_f"), 2.0
     if value.form in ("degrees", "fahrenheit"):
         return ("gravity_temp_f", 2.0) if context.previous == "gravity_api" else (TEMPERATURE, 4.5)
+    if context.is_seal_shaped and value.known and context.previous in SEALS:
+        # Its company will show it to be a seal, so it need not take the words of the one before.
+        return UNKNOWN, UNSIDED + 1
     # Tickets are full of whole numbers that mean nothing, so one is no reason to take another's label.
     is_plain = value.is_whole and not context.is_seal_shaped and not value.as_gauge
     return UNKNOWN, UNSIDED if is_plain else UNEXPLAINED
@@ -84,6 +88,8 @@ def _percent(context: Context) -> Meaning:
     cost, other = context.cost("bsw"), context.cost("gadget")
     if other < min(cost + 0.3, 4):
         return OTHER, other
+    if cost > 3 and not context.within(0, 15):
+        return UNKNOWN, UNSIDED
     if cost < 6:
         return "bsw_pct", cost
     is_like_one = (

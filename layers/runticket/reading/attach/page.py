@@ -56,6 +56,12 @@ class Page:
     def index(self, claim: Claim) -> int:
         return bisect_left(self._places, claim.at)
 
+    def token_before(self, offset: int) -> int:
+        return max(0, bisect_left(self.tokens, offset, key=lambda token: token.start) - 1)
+
+    def has_an_empty_column(self, cue: str) -> bool:
+        return any(cue in token.cues for header in self.layout.unfilled for token in header.tokens)
+
     def claims_in(self, start: int, end: int) -> list[Claim]:
         return self.claims[bisect_left(self._places, start) : bisect_left(self._places, end)]
 

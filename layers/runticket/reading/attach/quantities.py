@@ -76,7 +76,11 @@ def as_gauge(context: Context, cost: float) -> Meaning | None:
             else None
         )
     is_unlike_one = inches < 6 or (cost > 0.15 and inches * 4 % 1)
-    if is_unlike_one and context.cost("gauge", "bottoms") > (0.6 if context.cost("inch") < 0.6 else 0.15):
+    in_inches = context.cost("inch") < 0.6
+    named = (
+        context.cost("gauge", "bottoms", "open", "close") if in_inches else context.cost("gauge", "bottoms")
+    )
+    if is_unlike_one and named > (0.6 if in_inches else 0.15):
         return None
     return (
         None
@@ -101,6 +105,9 @@ def as_temperature(context: Context, cost: float) -> Meaning | None:
     if not _could_be_a_temperature(context, cost):
         return None
     sample, tank = context.cost("sample", "gravity"), context.cost("tank", "oil")
+    if sample < tank + 0.7 and context.cost("tank") > tank + 1 and context.cost("sample") == sample:
+        # "Oil in the sample jar".
+        tank = max(tank, sample)
     at = context.cost("at")
     if context.previous == "gravity_api" or cost < at < min(cost + 0.3, BESIDE):
         sample = min(sample, at + 0.3)
@@ -264,7 +271,7 @@ def _other_barrels(context: Context) -> Meaning:
     rivals = (
         ("driver_net_bbl", context.cost("net")),
         (OTHER, context.cost("standard", "water", "corrected")),
-        (STOCK, context.cost("measure", "standing", "earlier")),
+        (STOCK, context.cost("standing", "earlier", "measure" if context.cost("gross") else "")),
         ("tank_size_bbl", context.cost("size") if context.value.is_whole else ABSENT),
         (TOTAL, context.cost("total")),
     )

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from runticket.reading.attach.columns import Layout
+from runticket.reading.attach.columns import Cell, Layout
 from runticket.reading.attach.tokens import Token
 from runticket.reading.grammar.found import Value
 from runticket.reading.grammar.gauges import total_inches
@@ -56,18 +56,20 @@ def _join_down_columns(tokens: list[Token], layout: Layout) -> list[Token]:
 
 
 def _row_of(layout: Layout, number: int, unit: str) -> list[Value]:
-    """The numbers of a line that has no label but this unit."""
+    """The numbers of a line that has no label but this unit, or a side and this unit."""
     line = layout.lines.get(number)
-    if (
-        line is None
-        or line.cells[0].tokens[0].cues != {unit}
-        or any(value.form != "number" for value in line.values)
-    ):
+    if line is None or not line.values or not _is_a_unit(line.cells[0], unit, len(line.values) > 1):
         return []
     is_one = all(
-        len(cell.tokens) == 1 and (cell.values or cell.tokens[0].cues == {unit}) for cell in line.cells
+        len(cell.tokens) == 1 if cell.values else _is_a_unit(cell, unit, True) for cell in line.cells
     )
-    return line.values if is_one else []
+    return line.values if is_one and all(value.form == "number" for value in line.values) else []
+
+
+def _is_a_unit(cell: Cell, unit: str, may_have_a_side: bool) -> bool:
+    *side, last = cell.tokens
+    is_bare = not side or (may_have_a_side and all(token.cues & _LABELS_A_GAUGE for token in side))
+    return last.cues == {unit} and is_bare
 
 
 def _join(tokens: list[Token], at: int, feet: Value, layout: Layout) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from runticket.reading.grammar.found import Value
@@ -27,6 +28,7 @@ _BREAKS |= {".": "stop", "!": "stop", ";": "stop", ",": "comma"}
 _ABBREVIATED_UNIT = re.compile(r"(?:in|ft|eg)\. (?:[a-z]|\()")
 _NEW_SENTENCE = re.compile(r"\. [A-Z][a-z ]")
 _SIDED = MEASURED | {"open", "close", "meter", "feet", "inch", "time", "count"}
+_ARROWS = frozenset({"->", "=>", ">", "→"})
 _SIDES = frozenset({"1st", "2nd", "on", "off"})
 NO_CUES: Cues = frozenset()
 
@@ -40,6 +42,8 @@ class Token:
     cues: Cues = NO_CUES
     value: Value | None = None
     line: int = 0
+    # The one word of a bracket after a value, as in "A10417 (old)".
+    ends_an_aside: bool = False
 
 
 def tokenize(scan: Scan, vocabulary: Vocabulary) -> list[Token]:
@@ -54,6 +58,9 @@ def tokenize(scan: Scan, vocabulary: Vocabulary) -> list[Token]:
             and _is_no_side(token, tokens[at + 1], tokens[at + 2])
         ):
             token.sort, token.cues = "filler", NO_CUES
+        # In "A10418 replaced A10417" the old seal follows. Alone as a label, it may mean either.
+        if token.text == "replaced" and token.sort == "word" and tokens[at - 1].value:
+            token.sort, token.cues = "cue", vocabulary.cues("replacing")
         # A lone T or F is a temperature's label, but not in "T-71" or "J.T. Mabry".
         if (
             token.text in ("t", "f")
@@ -103,8 +110,12 @@ def _punctuation(
             return "colon"
         indents = last is None or last.sort in ("line", "cell")
         return None if indents or (last and last.sort == "stop" and len(text) == 2) else "cell"
+    if text in _ARROWS and _ends_a_label(tokens):
+        return "colon"
     if text == "." and last and last.end == start and last.text in vocabulary.abbreviations:
         return "stop" if len(last.text) == 1 and _NEW_SENTENCE.match(scan.plain.text, start) else None
+    if text == ")" and last and len(tokens) > 1 and tokens[-2].value:
+        last.ends_an_aside = scan.plain.text[tokens[-2].end : last.start] in ("(", " (")
     if text in "()[]" or (
         text == "." and last and last.value and _ABBREVIATED_UNIT.match(scan.plain.text, start - 2)
     ):
@@ -112,6 +123,12 @@ def _punctuation(
     if text in ("|", "\n") and last and last.sort == "cell" and last.text != "|":
         tokens.pop()
     return _BREAKS.get(text, "word")
+
+
+def _ends_a_label(tokens: list[Token]) -> bool:
+    """Whether the line has words so far but no value, so that an arrow leads to one and not from one."""
+    line = list(takewhile(lambda token: token.sort != "line", reversed(tokens[-12:])))
+    return 0 < len(line) < 12 and not any(token.value or token.text == "→" for token in line)
 
 
 def _rejoined(tokens: list[Token], text: str, vocabulary: Vocabulary) -> list[Token]:

@@ -38,7 +38,7 @@ _SHORT_TICKET_NUMBER = re.compile(
 _SUFFIX = re.compile(
     rf"(?:(?P<dash>{_DASH})(?:letter )?|,? )(?P<letter>{RADIO_ALPHABET}|[a-z])(?![\w'&/]|[.-]\w)"
 )
-_LIKE_A_PHONE = re.compile(r"[2-9]\d\d-\d{4}")
+LIKE_A_PHONE = re.compile(r"[2-9]\d\d-\d{4}")
 _MEASURE = re.compile(
     r"\d+-?(?:bbls?|f|psig?|deg(?:ree)?s?|in(?:ch)?|ft|foot|mi(?:le|n|nute)?s?|hours?|gallons?|grav(?:ity)?"
     r"|api|hrs?|am|pm|s|st|nd|rd|th|barrels?|gal|bo|bls)|\d{1,3}-\d/?|\d{1,4}"
@@ -56,7 +56,7 @@ class Shapes:
         """The code as the operator writes it, if it has one of the shapes."""
         if not self.lengths or len(code) < self.lengths[-1]:
             return None
-        phone_like = _LIKE_A_PHONE.fullmatch(code)
+        phone_like = LIKE_A_PHONE.fullmatch(code)
         code = _squashed(code)
         for length in self.lengths:
             prefix = self._prefixes.get((code[:-length], length))

@@ -26,6 +26,7 @@ _LETTERS_AND_NUMBER = re.compile(
 # An id such as "14-2" is one only after its label, after a name, or at the head of a line or cell.
 _LIKE_A_GAUGE = re.compile(r"\d\d?(?:\W{1,2}\d\d?){1,2}")
 _INTRODUCES_AN_ID = re.compile(r"(?:(?:tank|tk|lease|lse|no|id|from|of)\W*|^ *|\n *|[|(] *)\Z")
+_LONG_AND_LETTERED = re.compile(r"\d{3,}[A-Z]")
 _LONGEST_ID = 14
 
 
@@ -109,7 +110,7 @@ class KnownNames:
 
     def is_numbered(self, tank_id: str) -> bool:
         """Whether the tank has a short name on its lease, as WD-14-T2 has and 40117 has not."""
-        return len(tank_tail(tank_id)) < 3
+        return len(tank_tail(tank_id)) < 3 and not _LONG_AND_LETTERED.fullmatch(tank_id)
 
     def find(self, sheet: Sheet) -> None:
         sheet.take(self._find_ids(sheet))

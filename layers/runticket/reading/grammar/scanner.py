@@ -19,6 +19,7 @@ _NOISE = re.compile(
     r"(?<![\w.+-])(?:[\w.+-]{1,64}@[a-z][\w-]{1,63}\.[a-z.]{2,40}|https?://\S{1,200}"  # addresses
     r"|[\w-]{1,60}\.(?:jpe?g|png|pdf|heic|tiff?|csv|xlsx?|txt|wav|m4a|mp3)\b"  # file names
     r"|(?:1-)?(?:\(\d{3}\) ?|\d{3}[-. ])\d{3}[-. ]\d{4}\b"  # phone numbers
+    r"|(?<![^\n])\(\d/\d\)(?= [a-z])"  # the parts of a long text message
     r"|un ?1267\b|v\d+(?:\.\d+){1,3}|\$ ?[\d,.]{1,12}|units?(?== ?[a-z%°])"
     r"|(?:tank |page |stop |load )?\(?\d\d? of \d\d?\b(?! ?%| percent|\.\d)"  # "tank 1 of 2"
     r"|(?:(?<=gauge )|(?<=reading )|(?<=measurement ))#?[12]"  # "gauge 2:"
@@ -26,7 +27,8 @@ _NOISE = re.compile(
 )
 # Figures that are part of a label: the "1/4" over a column, the 60 of "API @ 60".
 _QUARTER_COLUMN = re.compile(
-    r"\b[il]n(?:ch|ches|s)?\b\.?[ |/-]{1,40}(?P<figure>1/4|(?<= /)4\b)(?![ ]?(?:in|\"))"
+    r"\b[il]n(?:ch|ches|s)?\b\.?[ |/-]{1,40}(?P<figure>1/4|(?<= /)4\b)"
+    r"(?:(?![ ]?(?:in|\"))|(?<=[ |] 1/4)(?= in\b))"
 )
 _BASE_TEMPERATURE = re.compile(
     r"(?:gr[a-z]{0,5}|api|gty|gvty|c[o0]rr[a-z]*|bbls?|barrels|volume|^ {0,8}(?=@|at))\.?[ (,]{0,3}"

@@ -145,7 +145,7 @@ class _ShortTanks:
 
     def lettered(self, match: re.Match[str]) -> Value | None:
         value = _numbered(match)
-        return value if int(value.text[1:]) <= _HIGHEST_TANK_NUMBER else self.if_listed(value)
+        return value if 0 < int(value.text[1:]) <= _HIGHEST_TANK_NUMBER else self.if_listed(value)
 
     def alone(self, match: re.Match[str]) -> Value | None:
         value = _numbered(match)

@@ -7,6 +7,7 @@ from runticket.reading.attach.page import Claim, Page, among
 from runticket.reading.grammar.gauges import total_inches
 from runticket.reading.settle.corrections import Corrections
 from runticket.reading.settle.doubts import Doubts
+from runticket.reading.settle.elsewhere import is_of_elsewhere
 from runticket.ticket.fields import FIELDS, NUMERIC_KINDS
 from runticket.ticket.readings import Reading
 
@@ -47,12 +48,20 @@ def text_of(claim: Claim, field: str) -> str:
 class Chooser:
     def __init__(self, page: Page, corrections: Corrections, doubts: Doubts) -> None:
         self._page, self._corrections, self._doubts = page, corrections, doubts
+        # The field that each chosen claim went to.
+        self.chosen: dict[Claim, str] = {}
 
     def choose(self, field: str, claims: list[Claim], run: int | None = None) -> Claim | None:
         def value_of(claim: Claim) -> object:
             text = text_of(claim, field)
+            if field == "ticket_no" and any(each.value.flaw for each in claims):
+                # One that is spelled out and then typed.
+                return text.replace(" ", "").replace("-", "")
             return Decimal(text) if FIELDS[field].kind in NUMERIC_KINDS else text
 
+        if field == "driver_bbl":
+            # "Barrels, 41?" calls a truck.
+            claims = [claim for claim in claims if not (is_bare(claim) and self._page.is_asked(claim))]
         if len(claims) > 1:
             claims = _credible(field, claims, self._page)
         if not claims:
@@ -80,13 +89,14 @@ class Chooser:
             None,
         )
         why = self._misgiving(denied or chosen)
-        if field in INCIDENTAL:
-            return None if rival or why else chosen
+        if field in INCIDENTAL and (rival or why):
+            return None
         if rival:
             chosen, rival = sorted((chosen, rival), key=lambda claim: claim.at)
             self._doubts.two_values(field, chosen, rival, run)
         elif why:
             self._doubts.unclear(field, chosen, why, run)
+        self.chosen[chosen] = field
         return chosen
 
     def _misgiving(self, claim: Claim) -> str | None:
@@ -100,6 +110,8 @@ class Chooser:
             return "is given in place of a figure that the ticket does not show"
         if claim.cue("hesitation") < 1.5 and claim.field in READINGS and self._is_an_afterthought(claim):
             return "is added as an afterthought"
+        if claim.field in READINGS and is_of_elsewhere(claim, self._page):
+            return "may be a limit, or belong to another haul"
         if self._is_a_call_sign(claim):
             return "keeps recurring with no label, as a truck's call sign does"
         following = self._page.tokens[claim.at + 1 : claim.at + 3]
@@ -110,7 +122,7 @@ class Chooser:
         return claim.value.flaw or ("stands far from any label" if claim.cost > _WEAK else None)
 
     def _is_a_call_sign(self, claim: Claim) -> bool:
-        if claim.field not in READINGS or not _is_bare(claim) or claim.cost <= _CLOSE:
+        if claim.field not in READINGS or not is_bare(claim) or claim.cost <= _CLOSE:
             return False
         return sum(each.value.text == claim.value.text for each in among(self._page.claims, UNKNOWN)) > 2
 
@@ -133,6 +145,7 @@ class Chooser:
 def _credible(field: str, claims: list[Claim], page: Page) -> list[Claim]:
     """Less those that are no rival to the best: a question, or a stray number near a label."""
     claims = [claim for claim in claims if not page.is_asked(claim)] or claims
+    claims = [claim for claim in claims if not is_of_elsewhere(claim, page)] or claims
     best = min(claims, key=lambda claim: (_is_stray(field, claim), claim.cost))
     kept = [
         claim
@@ -143,11 +156,11 @@ def _credible(field: str, claims: list[Claim], page: Page) -> list[Claim]:
     return [
         claim
         for claim in kept
-        if claim is best or not (_is_bare(claim) and claim.cost > max(_FAINT, best.cost + 1))
+        if claim is best or not (is_bare(claim) and claim.cost > max(_FAINT, best.cost + 1))
     ]
 
 
-def _is_bare(claim: Claim) -> bool:
+def is_bare(claim: Claim) -> bool:
     is_a_gauge = claim.value.as_gauge and claim.field in GAUGES
     return claim.value.form == "number" and claim.value.is_whole and not is_a_gauge
 
@@ -161,7 +174,7 @@ def _is_stray(field: str, claim: Claim) -> bool:
     ):
         # A radio's "10-4".
         return True
-    if not _is_bare(claim) or claim.cue("feet") < 0.3:
+    if not is_bare(claim) or claim.cue("feet") < 0.3:
         return False
     kind, number = FIELDS[field].kind, int(claim.value.text)
     if kind in ("ticket_no", "seal"):

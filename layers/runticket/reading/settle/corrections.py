@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 
-from runticket.reading.attach.context import GAUGE, OTHER, READINGS, SEAL, TEMPERATURE, UNKNOWN
-from runticket.reading.attach.page import Claim, Page
+from runticket.reading.attach.context import GAUGE, GAUGES, OTHER, READINGS, SEAL, TEMPERATURE, UNKNOWN
+from runticket.reading.attach.page import CLAUSE, Claim, Page
 from runticket.reading.attach.tokens import Token
 from runticket.reading.settle.doubts import Doubts
 from runticket.reading.vocabulary import MEASURED
@@ -54,6 +54,8 @@ class Corrections:
             if _is_unlabelled(claim) and self.is_withdrawn(claim):
                 self._label_by_its_value(claim, claims[max(0, index - 1) : index + 2])
             before = claims[index - 1]
+            if index and self._is_changed_from(before) and claim.at == before.at + 2:
+                claim.take_meaning(before)
             if not index or not _is_unlabelled(claim) or claim.at - before.at >= _REACH:
                 continue
             if self._between(before, claim) or self.is_withdrawn(claim) or self.is_withdrawn(before):
@@ -85,7 +87,12 @@ class Corrections:
 
     def is_withdrawn(self, claim: Claim) -> bool:
         """As in "not 86", "I wrote 86" and "86 crossed out"."""
-        return self._retractions and bool(self._beside(claim, -1, "not") or self._beside(claim, 1, "struck"))
+        is_denied = self._retractions and (self._beside(claim, -1, "not") or self._beside(claim, 1, "struck"))
+        return bool(is_denied) or self._is_changed_from(claim)
+
+    def _is_changed_from(self, claim: Claim) -> bool:
+        """As the first value is in "corrected from 86 to 68"."""
+        return claim.at > 0 and "changed" in self._tokens[claim.at - 1].cues
 
     def is_denied(self, claim: Claim) -> bool:
         """Withdrawn in words that can mean nothing else."""
@@ -125,7 +132,8 @@ class Corrections:
         if not stands_last or not (new is live[0] or self._is_announced(new, old)):
             return None
         # Anyone can add a line to a ticket, so the slip itself or the rest of the account must bear it out.
-        if not (self._follows(new, old) or self._is_in_mid_account(new) or any(map(self._is_flagged, old))):
+        is_borne_out = self._follows(new, old) or self._is_in_mid_account(new) or self._is_owned_up_to(new)
+        if not (is_borne_out or any(map(self._is_flagged, old))):
             return None
         self._followed += [(claim.at - _REACH, claim.at + _REACH) for claim in claims]
         return new
@@ -140,7 +148,7 @@ class Corrections:
             index
             and (
                 claims[index - 1].value.text in (new.value.text, *(each.value.text for each in old))
-                or claims[index - 1].field in ("tank_id", "lease_id", "ticket_no", "time")
+                or claims[index - 1].field in ("tank_id", "lease_id", "ticket_no", "time", UNKNOWN)
             )
             and not self._between(claims[index - 1], new)
         ):
@@ -173,6 +181,19 @@ class Corrections:
         return any(
             abs(new.at - claim.at) < _REACH and abs(new.line - claim.line) <= lines for claim in beside
         )
+
+    def _is_owned_up_to(self, new: Claim) -> bool:
+        """As in "P.S. I copied the closing gauge wrong. It is ...". BS&W and seals are never changed so."""
+        is_measured = new.field in (*GAUGES, "temp_f", "gravity_api", "gravity_temp_f")
+        near = range(max(0, new.at - 25), min(len(self._tokens), new.at + 8))
+        return is_measured and new.cost < 4 and any(map(self._admits, near))
+
+    def _admits(self, at: int) -> bool:
+        """ "I copied it wrong" does. "Call if something's wrong" does not."""
+        if self._tokens[at].text != "wrong":
+            return "admission" in self._tokens[at].cues
+        start = self._page.around(at, 12, CLAUSE)[0]
+        return any(token.text in ("i", "he", "she", "we") for token in self._tokens[start:at])
 
     def _is_flagged(self, slip: Claim) -> bool:
         """As in "3 ft 1 in (see remarks)"."""

@@ -1,10 +1,10 @@
 """Reasons to distrust a value that show only beside the rest of its run."""
 
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from runticket.reading.attach.context import CLOSING, OPENING, READINGS, TRAILING
-from runticket.reading.attach.page import Claim, Page
+from runticket.reading.attach.page import LINE, Claim, Page
 from runticket.reading.grammar.gauges import total_inches
 
 _TALLEST_FEET, _SMALLEST_LOAD, _LARGEST_LOAD = 30, 5, 1500
@@ -57,8 +57,8 @@ def _is_the_closings(claim: Claim, opening: Claim, closing: Claim, page: Page) -
         return False
     after_the_opening = page.tokens[opening.at + 1 : min(closing.at, opening.at + 7)]
     ends_in_at = any(
-        token.text == "at" and following.sort not in ("cue", "value")
-        for token, following in pairwise(after_the_opening)
+        token.text == "at" and following.sort not in ("cue", "value") and following.text != "the"
+        for token, following in pairwise(takewhile(lambda each: "close" not in each.cues, after_the_opening))
     )
     is_filled = any(each.field == "gravity_temp_f" for each in page.claims_in(opening.at, closing.at))
     if ends_in_at or (not is_filled and any("temp" in token.cues for token in after_the_opening)):
@@ -67,7 +67,13 @@ def _is_the_closings(claim: Claim, opening: Claim, closing: Claim, page: Page) -
     is_on_its_row = claim.line == closing.line != opening.line and all(
         token.sort in ("cell", "comma") or token.text == "at" for token in before
     )
-    return is_on_its_row or sum(token.text == "temp" or token.sort == "cell" for token in before) > 3
+    starts_its_row = (
+        claim.line != closing.line
+        and sum(token.sort == "cell" for token in page.tokens[page.until(claim.at, -1, LINE) + 2 : claim.at])
+        < 2
+    )
+    is_in_its_column = sum(token.text == "temp" or token.sort == "cell" for token in before) > 3
+    return is_on_its_row or (is_in_its_column and not starts_its_row)
 
 
 def _stands_apart(claim: Claim, page: Page) -> bool:

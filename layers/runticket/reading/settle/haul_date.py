@@ -20,20 +20,21 @@ _WROTE = re.compile(r"[^\n]{0,90}wrote:")
 _WEEKDAYS = ["mon", "tues", "wednes", "thurs", "fri", "satur", "sun"]
 _RELATIVE = re.compile(
     r"\b(?:(?P<today>today|this (?:morning|afternoon|evening|am\b)|(?:to|2|·2 ?)ni(?:ght|te)|"
-    r"(?:an|half) hour ago|just "
+    r"(?:an|half) hour ago|i(?:'m| am) (?:leaving|pulling out)|just "
     r"(?:now|loaded|pulled|got|finished|hauled|picked|left|came off|took|ran))"
     rf"|(?P<vague>day before yesterday|last (?:night|week)|days? ago|other day)|(?P<yesterday>yesterday)|"
     rf"(?P<weekday>{'|'.join(_WEEKDAYS)})day)"
 )
 _OF_A_HAUL = re.compile(
     r"\b(?:haul|load|pull|pick|ran\b|run\b|ticket|took|got\b|sold|off\b|barrels|bbl|finish|came off"
-    r"|just left)"
+    r"|just left|leaving)"
 )
 _HAULING = re.compile(r"\b(?:haul(?!er)|load|pull|pick|ticket)")
 _OF_SOMETHING_ELSE = re.compile(
     r"\b(?:will|next|until|till|back|due|since|tomorrow|gauge|stock|rain\w*|snow\w*|storm\w*|wind|hail|down"
     r"|same as|than|like|made|produc\w*)\b|'ll"
 )
+_CLAUSE_END = re.compile(r"(?<!\bno)(?<!\b[a-z])\. |[\n;]")
 _NOT_THE_HAUL = "may be the day of the message, and not of the haul"
 _MOST_DATES = 200
 _LONGEST_DELAY = datetime.timedelta(days=45)
@@ -57,16 +58,22 @@ def settle_haul_date(page: Page, chooser: Chooser, doubts: Doubts) -> Reading | 
         if claim.cue("date") < 0.6 or claim in has_its_year or _is_earliest(claim, plain)
     ] or plain
     hauled = [claim for claim in hauled if claim.cue("haul") < 0.6] or hauled
+    if sent:
+        # A pickup after the message was written is still to come.
+        written = max(claim.value.text for claim in sent)
+        hauled = [claim for claim in hauled if claim.value.text <= written] or hauled
     chosen = chooser.choose("haul_date", hauled or plain)
     if chosen is None:
         return _day_of_a_message(sent, page, chooser, doubts) if sent else None
-    if chosen.cue("date", "haul", "ticket") > 2 and _has_an_empty_date_box(page):
+    is_unlabelled = chosen.cue("date", "haul", "ticket") > 2
+    if (is_unlabelled and _has_an_empty_date_box(page)) or (not hauled and _has_an_empty_haul_date(page)):
         doubts.unclear("haul_date", chosen, _NOT_THE_HAUL)
     # A plain date may be the day of writing, which cannot come before the haul.
     for claim in plain if hauled else ():
         if claim.value.text < chosen.value.text:
             doubts.two_values("haul_date", chosen, claim)
-    said = [] if hauled else list(_said_of_the_haul(page, dates))
+    is_before_the_message = sent and all(chosen.value.text < claim.value.text for claim in sent)
+    said = [] if hauled or is_before_the_message else list(_said_of_the_haul(page, dates))
     meant = {_counted_back(date, each) for each in said for date in (chosen, *sent[:5])}
     if meant and datetime.date.fromisoformat(chosen.value.text) not in meant:
         doubts.unclear("haul_date", chosen, _NOT_THE_HAUL)
@@ -88,6 +95,16 @@ def _has_an_empty_date_box(page: Page) -> bool:
         ):
             return True
     return False
+
+
+def _has_an_empty_haul_date(page: Page) -> bool:
+    """A column left empty, or a line that stops short at "hauled"."""
+    return page.has_an_empty_column("date") or any(
+        "haul" in token.cues
+        and following.sort == "line"
+        and page.plain.quote(token.end, following.end) == " \n"
+        for token, following in pairwise(page.tokens)
+    )
 
 
 def _complete(dates: list[Claim]) -> None:
@@ -114,7 +131,11 @@ def _rank(claim: Claim, dates: list[Claim], page: Page) -> int:
     haul, sent, labelled = claim.cue("haul"), claim.cue("sent"), claim.cue("date")
     if claim.cue("other_day") < min(haul + 0.3, labelled + 0.6, 0.95):
         return _ANOTHER
-    is_the_only_one = len(dates) == 1 and not _is_a_stamp(claim, page) and claim.cue("printed") > 2
+    is_the_only_one = (
+        sum(each.cue("other_day") > 0.95 for each in dates) <= 1
+        and not _is_a_stamp(claim, page)
+        and claim.cue("printed") > 2
+    )
     if sent < min(haul + 0.1, labelled + 0.6, 1.7) and not is_the_only_one:
         return _SENT
     following = page.tokens[claim.at + 1 : claim.at + 3]
@@ -174,15 +195,17 @@ def _said_of_the_haul(page: Page, dates: list[Claim]) -> Iterator[re.Match[str]]
         # "Yesterday, October 3" and "Friday 10/3" are that date.
         if any(0 <= claim.value.start - said.end() < 9 for claim in dates):
             continue
-        before = re.split(r"(?<!\bno)\. |[\n;]", text[max(0, said.start() - 80) : said.start()])[-1]
-        clause = before + said[0] + re.split(r"(?<!\bno)\. |[\n;]", text[said.end() : said.end() + 40])[0]
+        before = _CLAUSE_END.split(text[max(0, said.start() - 80) : said.start()])[-1]
+        clause = before + said[0] + _CLAUSE_END.split(text[said.end() : said.end() + 40])[0]
         is_of_a_haul = said["yesterday"] or (_OF_A_HAUL if said["today"] else _HAULING).search(clause)
         start = said.start() - len(before)
         named = any(
             claim.field in ("lease_id", "tank_id") and start <= claim.value.start < said.start()
             for claim in page.claims[:_MOST_DATES]
         )
-        if (is_of_a_haul or (said["today"] and named)) and not _OF_SOMETHING_ELSE.search(
-            before[-40:] + clause[len(before) :]
+        if (
+            (is_of_a_haul or (said["today"] and named))
+            and "pumper" not in before
+            and not _OF_SOMETHING_ELSE.search(before[-40:] + clause[len(before) :])
         ):
             yield said

@@ -37,6 +37,7 @@ def ticket_number(page: Page, scanner: Scanner, chooser: Chooser, doubts: Doubts
     ranked = [(rank, claim) for claim in page.claims if (rank := _rank(claim, page, scanner)) is not None]
     best = min((rank for rank, _ in ranked), default=_DOUBTFUL)
     claims = [claim for rank, claim in ranked if rank == best]
+    claims = [claim for claim in claims if best == _LABELLED or not _is_sealed(claim, scanner)] or claims
     # Beside a long number, a short one is a truck's or a radio's.
     claims = [
         claim for claim in claims if best == _LABELLED or sum(map(str.isdigit, claim.value.text)) > 4
@@ -69,6 +70,10 @@ def ticket_numbers(page: Page, scanner: Scanner) -> list[Claim]:
     ]
 
 
+def _is_sealed(claim: Claim, scanner: Scanner) -> bool:
+    return claim.value.known and scanner.seals.written(claim.value.text) is not None
+
+
 def _shape(claim: Claim) -> str:
     return claim.value.text[:2] + re.sub(r"\d", "9", claim.value.text[2:])
 
@@ -90,7 +95,7 @@ def _is_a_second_number(claim: Claim, number: Claim, page: Page) -> bool:
 def _tell_from_seals(page: Page, scanner: Scanner) -> None:
     """Shapes outweigh nearby words: a ticket's number is no seal or tank, nor a seal its number."""
     codes = [claim for claim in page.claims if claim.value.form == "code"]
-    sealed = [claim for claim in codes if claim.value.known and scanner.seals.written(claim.value.text)]
+    sealed = [claim for claim in codes if _is_sealed(claim, scanner)]
     numbers = among(codes, "ticket_no", SERIAL, UNKNOWN)
     has_another = any(
         not scanner.seals.resembles(each.value.text) and not _PHONE.fullmatch(each.value.text)
@@ -118,7 +123,7 @@ def _misgiving(claim: Claim, rank: int, page: Page, scanner: Scanner) -> str | N
     if rank == _DOUBTFUL or (
         rank != _LABELLED
         and not (claim.field == SERIAL and claim.cue("ticket") < 3)
-        and _EMPTY_LABEL.search(page.plain.lower)
+        and _has_an_empty_box(page)
     ):
         return "is not labelled as one"
     if scanner.tickets.written(value.text):
@@ -146,6 +151,22 @@ def _misgiving(claim: Claim, rank: int, page: Page, scanner: Scanner) -> str | N
         "may be written with a dash"
         if is_said_in_parts and value.is_whole and not scanner.tickets.lengths
         else None
+    )
+
+
+def _has_an_empty_box(page: Page) -> bool:
+    """Where the ticket's own number should be."""
+    return (
+        page.has_an_empty_column("ticket")
+        or any(
+            "ticket" in label.cues
+            and colon.text == ":"
+            and blank.sort == "cell"
+            and len(blank.text) > 3
+            and not after.value
+            for label, colon, blank, after in zip(*(page.tokens[skip:] for skip in range(4)), strict=False)
+        )
+        or bool(_EMPTY_LABEL.search(page.plain.lower))
     )
 
 

@@ -8,6 +8,7 @@ from runticket.reading.attach.page import Claim, Page
 from runticket.reading.grammar.codes import Shapes
 from runticket.reading.settle.corrections import Corrections
 from runticket.reading.settle.doubts import Doubts
+from runticket.reading.settle.elsewhere import is_of_elsewhere
 from runticket.ticket.fields import FIELDS, NUMERIC_KINDS, REQUIRED
 from runticket.ticket.readings import Run
 
@@ -16,6 +17,7 @@ Guess = tuple[str | None, str]
 
 _TALLEST_TANK_INCHES = 480
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_IN_A_PLACE = re.compile(r" in [A-Z][a-z]")
 _GAUGES = ("opening_gauge_in", "closing_gauge_in")
 _READINGS = (
     *_GAUGES,
@@ -54,6 +56,8 @@ class Leftovers:
             if claim.field == STOCK and self._may_be_the_load(claim):
                 doubts.unexplained("driver_bbl", claim, "the driver's barrels", index)
             if claim.field not in (GAUGE, SEAL, TEMPERATURE, UNKNOWN) or self._page.is_asked(claim):
+                continue
+            if is_of_elsewhere(claim, self._page):
                 continue
             if self._repeats(claim):
                 if corrections.is_denied(claim) and not corrections.is_followed(claim):
@@ -182,9 +186,9 @@ class Leftovers:
             return bool(self._lacking(*_GAUGES))
         if claim.value.form == "number":
             return claim.cost < 3.5 or bool(self._lacking(*_GAUGES))
-        is_small_talk = (
-            claim.value.form == "inches" and Decimal(claim.value.text) < 7 and claim.cue("gauge") > 2
-        )
+        is_in_a_place = _IN_A_PLACE.match(self._page.plain.text, claim.value.end - 3)
+        is_slight = Decimal(claim.value.text) < 7 or is_in_a_place
+        is_small_talk = claim.value.form == "inches" and is_slight and claim.cue("gauge") > 2
         return not is_small_talk and 1 <= Decimal(claim.value.text) < _TALLEST_TANK_INCHES
 
     def _could_be_a_seal(self, code: str) -> bool:

@@ -16,14 +16,16 @@ from runticket.reading.attach.context import (
     UNKNOWN,
 )
 from runticket.reading.attach.page import CLAUSE, LINE, SENTENCE, Claim, Page
+from runticket.reading.grammar.codes import LIKE_A_PHONE
 from runticket.reading.grammar.known import tank_tail
+from runticket.reading.settle.lists import LABELS, carry_labels_along, lists
 from runticket.reading.vocabulary import MEASURED
 from runticket.ticket.fields import RUN_FIELDS
 
 OF_A_RUN = (RUN_FIELDS.keys() - {"tank_id"}) | READINGS | {UNKNOWN, METRIC, STOCK, TOTAL, "time"}
 
-_LABELS = (*MEASURED, "open", "close", "on", "off", "sample")
 _WIDEST_TABLE = 12
+_ORDINALS = {"1st": 0, "former": 0, "2nd": 1, "latter": 1, "3rd": 2}
 
 
 class Owners:
@@ -37,7 +39,9 @@ class Owners:
         # Once a full row is seen not to line up with the names, place shows nothing.
         self._is_ragged = False
         if len(mentions) > 1:
-            _carry_labels_along(page.claims)
+            carry_labels_along(page.claims)
+            self._by_lists()
+            self._by_ordinal()
             self._by_row_or_clause()
             self._by_line_number()
             self._by_closing_names()
@@ -47,6 +51,43 @@ class Owners:
         for claim in claims:
             if claim.field in OF_A_RUN:
                 self.of.setdefault(claim, mention)
+
+    def _by_lists(self) -> None:
+        """In "T3 and T2 ... opened at A and B", a list of like values follows the last list of tanks."""
+        tanks: list[Claim] = []
+        is_current = False
+        for listed in lists(self._page):
+            first, *rest = listed
+            if first.field == "tank_id":
+                is_current = len({tank_tail(each.value.text) for each in listed}) == len(listed) > 1
+                tanks = listed if is_current and set(listed) <= set(self._mentions) else tanks
+                continue
+            says_so = "in_turn" in self._page.cues
+            is_unlabelled = all(
+                each.field in (UNKNOWN, GAUGE, SEAL, TEMPERATURE, first.field) for each in rest
+            )
+            if (
+                len(listed) == len(tanks)
+                and first.field in RUN_FIELDS
+                and is_unlabelled
+                and (is_current or says_so)
+            ):
+                for claim, mention in zip(listed, tanks, strict=True):
+                    claim.take_meaning(first)
+                    self.of.setdefault(claim, mention)
+
+    def _by_ordinal(self) -> None:
+        """As in "142.2 barrels out of the first tank" and "0.4 on the latter"."""
+        tokens = self._page.tokens
+        tanks = list({tank_tail(each.value.text): each for each in self._mentions}.values())
+        for claim in self._page.claims:
+            end = self._page.until(claim.at + 1, claim.at + 9, (*CLAUSE, "value"))
+            for at in range(claim.at + 2, end):
+                place = _ORDINALS.get(tokens[at].text, len(tanks))
+                stands_alone = at + 1 == end or tokens[at + 1].text in ("tank", "and", "one")
+                is_whose = tokens[at - 1].text in ("the", "on", "for")
+                if place < len(tanks) and is_whose and stands_alone and not tokens[at].cues & MEASURED:
+                    self._give([claim], tanks[place])
 
     def _by_row_or_clause(self) -> None:
         """A table's row belongs to its tank, and "70 on tank 2" to tank 2, wherever the name stands."""
@@ -133,7 +174,7 @@ class Owners:
         is_row = len(claims) == len(columns) and all(
             claim.field in READINGS or claim.field == UNKNOWN for claim in claims
         )
-        if is_row and all(claim.cue(*_LABELS) > 3 for claim in claims[1:]):
+        if is_row and all(claim.cue(*LABELS) > 3 for claim in claims[1:]):
             # "Open: A / B" labels only its first value.
             for claim in claims[1:]:
                 claim.take_meaning(claims[0])
@@ -153,14 +194,16 @@ class Owners:
                         and field in READINGS
                         and self._column_of(claim, columns) is not column
                     )
-                elif field in READINGS or (field == UNKNOWN and not claim.value.is_whole):
+                elif field in READINGS or (
+                    field == UNKNOWN and not claim.value.is_whole and not _is_a_phone(claim)
+                ):
                     self.unclear.append(claim)
 
     def _labels_lie_between(self, left: Claim, right: Claim) -> bool:
         tokens = self._page.tokens
         before = tokens[self._page.until(left.at, -1, LINE) + 1 : left.at]
         return not any(token.sort == "cue" for token in before) and self._page.says(
-            left.at, right.at, *_LABELS, "gross"
+            left.at, right.at, *LABELS, "gross"
         )
 
     def _column_of(self, claim: Claim, columns: list[Claim]) -> Claim | None:
@@ -181,20 +224,10 @@ class Owners:
         return min(abs(left), abs(column(one.value.end - 1) - column(other.value.end - 1)))
 
 
+def _is_a_phone(claim: Claim) -> bool:
+    return not claim.value.known and bool(LIKE_A_PHONE.fullmatch(claim.value.text))
+
+
 def _stand_side_by_side(named: list[Claim], line: list[Claim]) -> bool:
     distinct = len({tank_tail(mention.value.text) for mention in named}) == len(named)
     return 1 < len(named) <= _WIDEST_TABLE and distinct and not any(claim.field in READINGS for claim in line)
-
-
-def _carry_labels_along(claims: list[Claim]) -> None:
-    """In "gravity 36.5 on tank 2 and 37.1 on tank 3", the label serves both."""
-    for labelled, tank, claim in zip(claims, claims[1:], claims[2:], strict=False):
-        if tank.field != "tank_id" or labelled.field not in READINGS - GAUGES or claim.at - labelled.at >= 8:
-            continue
-        is_loose = claim.field in (UNKNOWN, TEMPERATURE) or (claim.cost > 1.5 and claim.cue(*_LABELS) > 3)
-        if is_loose and claim.line == labelled.line and _shape(claim) == _shape(labelled):
-            claim.take_meaning(labelled)
-
-
-def _shape(claim: Claim) -> tuple[str, int, bool]:
-    return claim.value.form, len(claim.value.text.partition(".")[0]), claim.value.is_whole

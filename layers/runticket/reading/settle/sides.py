@@ -24,12 +24,25 @@ def settle_sides(claims: list[Claim], seals: Shapes) -> None:
     _name_pairs(claims)
     _drop_echoes(claims)
     _free_a_side(claims)
+    _set_the_drop_aside(claims)
     _pair_up(claims, GAUGE, OPENING, CLOSING)
     for claim in (loose := among(claims, SEAL)) if seals.lengths else ():
         claim.field = SEAL if len(loose) < 3 or seals.resembles(claim.value.text) else UNKNOWN
-    _pair_up(claims, SEAL, "seal_off", "seal_on")
+    if not _side_seals_by_gauges(claims):
+        _pair_up(claims, SEAL, "seal_off", "seal_on")
+        _side_the_other_seal(claims)
     _tell_bottoms_from_closing(claims)
     _set_table_volumes_aside(claims)
+
+
+def _set_the_drop_aside(claims: list[Claim]) -> None:
+    """ "Took five feet out of it" only says the difference of two gauges that are clearly labelled."""
+    gauges = among(claims, *GAUGES)
+    firm = [claim for claim in gauges if claim.cost < 1 and claim.field != GAUGE]
+    if len(gauges) == 3 and sorted(claim.field for claim in firm) == [CLOSING, OPENING]:
+        drop = abs(float(firm[0].value.text) - float(firm[1].value.text))
+        for claim in gauges:
+            claim.field = OTHER if claim not in firm and float(claim.value.text) == drop else claim.field
 
 
 def _name_by_company(claims: list[Claim], seals: Shapes) -> None:
@@ -152,6 +165,28 @@ def _pair_up(claims: list[Claim], unsided: str, first: str, second: str) -> None
         return
     for claim, side in zip(loose, sides, strict=True):
         claim.field, claim.cost = side, min(claim.cost, 4.0)
+
+
+def _side_seals_by_gauges(claims: list[Claim]) -> bool:
+    """Where the closing gauge comes first, order cannot side two seals. Each may go with its gauge."""
+    found = among(claims, OPENING, CLOSING, *SEALS)
+    fields = [claim.field for claim in found]
+    if fields.count(SEAL) != 2 or [field for field in fields if field != SEAL] != [CLOSING, OPENING]:
+        return False
+    new, old = among(found, SEAL)
+    if fields == [CLOSING, SEAL, OPENING, SEAL] and max(new.at - found[0].at, old.at - found[2].at) < _NEAR:
+        new.field, old.field = "seal_on", "seal_off"
+    return True
+
+
+def _side_the_other_seal(claims: list[Claim]) -> None:
+    """Of two seals told together, one clearly labelled, the other has the other side."""
+    seals = among(claims, *SEALS)
+    if len(seals) == 2 and seals[1].at - seals[0].at < _NEAR and all(claim.value.known for claim in seals):
+        for loose, sided in (seals, seals[::-1]):
+            same_side = loose.cue("off" if sided.field == "seal_off" else "on")
+            if loose.field == SEAL != sided.field and sided.cost < 2 and same_side > 1.5:
+                loose.field, loose.cost = "seal_on" if sided.field == "seal_off" else "seal_off", 4.0
 
 
 def _are_near(one: Claim, other: Claim) -> bool:

@@ -8,6 +8,7 @@ from runticket.reading.attach.page import CLAUSE, Claim, Page
 from runticket.reading.grammar.known import KnownNames
 from runticket.reading.settle.corrections import Corrections
 from runticket.reading.settle.doubts import Doubts
+from runticket.reading.settle.lists import carry_labels_down
 from runticket.reading.settle.mentions import Tank, tanks_mentioned
 from runticket.reading.settle.owners import Owners
 from runticket.reading.settle.standing import is_an_aside, only_stood, standing_mentions
@@ -20,9 +21,12 @@ _MOST_MENTIONS = 20
 def hauled_tanks(page: Page, known: KnownNames, corrections: Corrections, doubts: Doubts) -> list[Tank]:
     """One without a name if the ticket names none."""
     tank_of = tanks_mentioned(page, known, corrections)
+    carry_labels_down(page.claims)
     standing = standing_mentions(list(tank_of), page)
     active = [mention for mention in tank_of if mention not in standing]
-    owners = Owners(page, active, (claim for claims in standing.values() for claim in claims))
+    owners = Owners(
+        page, _named_once(active, tank_of, page), (claim for claims in standing.values() for claim in claims)
+    )
     for mention in standing:
         tank_of[mention].standing = True
     for mention, end in zip(active, [*(each.at for each in active[1:]), len(page.tokens)], strict=False):
@@ -42,15 +46,29 @@ def hauled_tanks(page: Page, known: KnownNames, corrections: Corrections, doubts
     return loads
 
 
+def _named_once(mentions: list[Claim], tank_of: dict[Claim, Tank], page: Page) -> list[Claim]:
+    """A tank's second name, as in "North (TK-1554)", is no second column."""
+    return [
+        mention
+        for before, mention in zip([None, *mentions], mentions, strict=False)
+        if not (
+            before
+            and tank_of[before] is tank_of[mention]
+            and before.line == mention.line
+            and page.index(mention) - page.index(before) == 1
+            and mention.at - before.at < 4
+        )
+    ]
+
+
 def _doubt_the_idle(
     idle: list[Tank], runs: list[Tank], page: Page, known: KnownNames, doubts: Doubts
 ) -> None:
     """A tank named with no readings may be the run's right name."""
     last_reading = max((claim.at for run in runs for claim in run.of(GAUGES | TESTS)), default=0)
     # Beside ids such as 40117, a "tank 2" only counts the ticket's tanks.
-    unnumbered = all(
-        (name := run.name) and name.value.known and not known.is_numbered(name.value.text) for run in runs
-    )
+    full_names = [name.value.text for run in runs if (name := run.name) and name.value.known]
+    unnumbered = len(full_names) == len(runs) and not any(map(known.is_numbered, full_names))
     for tank in idle:
         name = tank.name
         if name is None or tank.standing or tank.of(GAUGES) or (unnumbered and len(name.value.text) < 3):
@@ -83,7 +101,13 @@ def _is_for_all(claim: Claim, page: Page) -> bool:
     """As in "BS&W was 0.2 on both"."""
     return (
         "both" in page.cues
-        and page.says(*page.around(claim.at, 6, CLAUSE), "both")
+        and (
+            page.says(*page.around(claim.at, 6, CLAUSE), "both")
+            or any(
+                token.text == "same" and "both" in token.cues
+                for token in page.tokens[claim.at : claim.at + 4]
+            )
+        )
         and claim.cue("sample") > 2
     )
 

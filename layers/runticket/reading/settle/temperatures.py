@@ -4,23 +4,53 @@ from dataclasses import replace
 from itertools import pairwise
 
 from runticket.reading.attach.context import CLOSING, OPENING, OTHER, TEMPERATURE, TRAILING, UNKNOWN
-from runticket.reading.attach.page import Claim, among
+from runticket.reading.attach.page import SENTENCE, Claim, Page, among
 
 _MOST_CLAIMS = 400
+_CLOSING_FIRST = [CLOSING, "temp_f", OPENING, "temp_f"]
 
 
-def settle_temperatures(claims: list[Claim]) -> None:
+def settle_temperatures(claims: list[Claim], page: Page) -> None:
     if len(claims) > _MOST_CLAIMS:
         return
     _find_the_samples(claims)
+    _find_a_sample_told_first(claims, page)
     _tell_corrected_gravity(claims)
     _find_the_tanks(claims)
-    for claim in among(claims, "temp_f", "gravity_temp_f"):
-        # "Tank and sample were both 46."
-        if claim.cue("both") < 2.5 and claim.cue("tank", "oil") < 4 and claim.cue("sample", "gravity") < 4:
-            claims.append(
-                replace(claim, field="temp_f" if claim.field == "gravity_temp_f" else "gravity_temp_f")
-            )
+    _share_one_temperature(claims, page)
+
+
+def _share_one_temperature(claims: list[Claim], page: Page) -> None:
+    """ "Tank and sample were both 46", and "46 in the tank, and the same in the thief"."""
+    temperatures = among(claims, "temp_f", "gravity_temp_f")
+    for claim in temperatures:
+        is_both = (
+            claim.cue("both") < 2.5 and claim.cue("tank", "oil") < 4 and claim.cue("sample", "gravity") < 4
+        )
+        if is_both or (len(temperatures) == 1 and _is_said_of_both(claim, page)):
+            other = "temp_f" if claim.field == "gravity_temp_f" else "gravity_temp_f"
+            claims.append(replace(claim, field=other))
+
+
+def _is_said_of_both(claim: Claim, page: Page) -> bool:
+    end = page.until(claim.at + 1, claim.at + 12, (*SENTENCE, "value"))
+    start = page.until(claim.at - 1, claim.at - 6, (*SENTENCE, "value")) + 1
+    named = page.says(start, end, "sample") and page.says(start, end, "tank", "oil")
+    following = [token.text for token in page.tokens[claim.at + 1 : end]]
+    is_joined = following[:3] in (["tank", "and", "sample"], ["sample", "and", "tank"])
+    return is_joined or (named and page.says(claim.at, end, "both", "same"))
+
+
+def _find_a_sample_told_first(claims: list[Claim], page: Page) -> None:
+    """As in "At 49 F the sample read 36.5"."""
+    for claim, gravity in () if among(claims, "gravity_temp_f") else pairwise(claims):
+        if (
+            (claim.field, gravity.field) == (TEMPERATURE, "gravity_api")
+            and page.tokens[claim.at - 1].text == "at"
+            and page.until(claim.at, gravity.at, SENTENCE) == gravity.at
+            and page.says(claim.at, gravity.at, "sample")
+        ):
+            claim.field, claim.cost = "gravity_temp_f", 2.0
 
 
 def _find_the_samples(claims: list[Claim]) -> None:
@@ -52,6 +82,7 @@ def _tell_corrected_gravity(claims: list[Claim]) -> None:
     gravities, temperatures = among(claims, "gravity_api"), among(claims, "gravity_temp_f")
     if not (gravities and temperatures):
         return
+    gravities.sort(key=lambda claim: claim.value.is_whole)
     expected = _roughly_at_60(float(gravities[0].value.text), float(temperatures[0].value.text))
     for index, claim in enumerate(claims):
         if claim is gravities[0] or claim.value.form not in ("number", "degrees") or claim.value.is_whole:
@@ -62,7 +93,11 @@ def _tell_corrected_gravity(claims: list[Claim]) -> None:
             # "35.6, corrected to 36.5" may mend a slip, and not allow for the temperature.
             if claim.field == "driver_gravity_60" and claim.cue("base") > 3 and not bases:
                 claim.field = "gravity_api"
-        elif claim.field in (UNKNOWN, "gravity_temp_f") or (claim.field == "gravity_api" and bases):
+        elif (
+            claim.field in (UNKNOWN, "gravity_temp_f")
+            or (claim.field == "gravity_api" and bases)
+            or (claim.field == "driver_bbl" and claim.cue("barrels") > 2)
+        ):
             claim.field = "driver_gravity_60"
             for base in bases[:1]:
                 base.field = OTHER
@@ -87,12 +122,12 @@ def _find_the_tanks(claims: list[Claim]) -> None:
         if claim in sure or ((is_the_second or not sure) and _is_among_readings(claim, claims)):
             claim.field, claim.cost = "temp_f", min(claim.cost, 4.0)
     opening, closing = among(claims, "temp_f"), among(claims, "closing_temp_f")
-    if (
-        len(opening) == 2
-        and not closing
-        and _open_and_close(opening, follows, among(claims, OPENING, CLOSING))
-    ):
-        opening[1].field = "closing_temp_f"
+    if len(opening) == 2 and not closing:
+        gauges = among(claims, OPENING, CLOSING)
+        if _open_and_close(opening, follows, gauges):
+            opening[1].field = "closing_temp_f"
+        elif [claim.field for claim in among(claims, OPENING, CLOSING, "temp_f")] == _CLOSING_FIRST:
+            opening[0].field = "closing_temp_f"
     # One temperature, on the closing gauge's row or in its sentence, is the tank's.
     if not opening and all(abs(claim.cue("close") - claim.cue("temp")) > 0.4 for claim in closing):
         for claim in closing:
@@ -105,7 +140,8 @@ def _open_and_close(temperatures: list[Claim], follows: dict[Claim, str], gauges
     if first.cue("open") < first.cue("close") and second.cue("close") < second.cue("open"):
         return True
     if len(gauges) != 2:
-        return False
+        is_corrected = [gauge.field for gauge in gauges] == [OPENING, CLOSING, CLOSING]
+        return is_corrected and (follows[first], follows[second]) == (OPENING, CLOSING)
     is_each_labelled = first.cue("temp") < 0.3 and second.cue("temp") < 0.3
     side_by_side = (
         is_each_labelled and first.line == second.line and gauges[0].line == gauges[1].line == first.line - 1

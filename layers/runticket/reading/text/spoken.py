@@ -31,7 +31,8 @@ _NUMBER_WORDS = {*_SMALL, *_ORDINALS, *_PARTS, *_SCALES, *_REPEATS, *_POINTS}
 _WORD = re.compile(r"(?<![a-z0-9])(?:[a-z]+|\d+)(?![a-z0-9]|'(?![a-z]))")
 _ANY = re.compile(r"[a-z]+")
 _PRONOUN = re.compile(
-    r"\b(?:the|this|that|new|old|last|right|other|next|first|second|which|wrong|good|another|each|fresh) \Z"
+    r"\b(?:the|this|that|new|old|last|right|other|next|first|second|which|wrong|good|another|each|fresh"
+    r"|barrel|bbl|big|little|small|warm|cold|full|only|same|spare) \Z"
 )
 _MEASURED = re.compile(r"[ -](?:foot|feet|ft|inch|point|hundred|percent|tenth|quarter|half|and a )")
 _OF_A_UNIT = re.compile(r" (?:of )?(?:an? |one )?(?:inch|percent|per cent)")

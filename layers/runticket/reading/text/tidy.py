@@ -57,6 +57,7 @@ _SPEAKER = re.compile(
     rf"|[A-Za-z][\w.' -]{{0,24}}(?:\([^)\n]{{1,20}}\))?[:>](?= ))",
     re.M,
 )
+_MAIL_HEADERS = {"From:", "To:", "Cc:", "Sent:", "Subject:"}
 _ITEM = re.compile(r"(?<![^\s|])[(\[]?(\d{1,2})[.)\]](?= {1,3}[A-Za-z])")
 _LOG_NUMBER = re.compile(r"^#0\d{2,4}(?= \d\d:?\d\d)", re.M)
 _FIRST_ITEM = re.compile(r"^[ |]*[(\[]?(\d{1,2})[.)\]] {1,3}[A-Za-z]", re.M)
@@ -166,7 +167,7 @@ def _unquoted(lines: list[str]) -> list[str]:
 
 def _without_speakers(text: str, is_label: Callable[[str], bool]) -> str:
     turns = Counter(_who(turn) for turn in _SPEAKER.finditer(text))
-    speakers = {name for name, count in turns.items() if count >= 3 and not is_label(name)}
+    speakers = {name for name, count in turns.items() if count >= 3 and not is_label(name)} - _MAIL_HEADERS
     if not speakers:
         return text
     return _SPEAKER.sub(
@@ -232,6 +233,7 @@ def _runs_on(lines: list[str], index: int) -> bool:
         or line[-1] in ".!?:"
         or line.count(" ") < 5
         or _NEW_THOUGHT.match(following)
+        or ("?  " in following[:60] and following[0].isupper())
     ):
         return False
     if _IN_COLUMNS.search(line) or _IN_COLUMNS.search(following) or not _PROSE.search(f"{line} {following}"):

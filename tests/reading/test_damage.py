@@ -1,0 +1,47 @@
+"""A text that has lost a figure, or has a line twice, where another figure could stand in."""
+
+import pytest
+
+from tests.reading.tickets import FIRST, doubts, figures, read
+
+BOTH_TEMPERATURES = (
+    "Opened at 12' 4 1/2\" with the oil at {}, closed at 3' 2 1/4\" with the oil at 67 degrees."
+)
+TESTS = "Gravity 36.5 at 68, BS&W 0.2%"
+
+
+def test_the_closing_temperature_does_not_fill_a_gap():
+    whole = read(gauges=BOTH_TEMPERATURES.format("70 degrees"), tests=TESTS)
+    assert (figures(whole), whole.doubts) == ([FIRST], ())
+    assert read(gauges=BOTH_TEMPERATURES.format(""), tests=TESTS).doubts
+
+
+def test_a_correction_that_lost_its_figure_is_doubted():
+    reading = read(remark="No, the tank was .")
+    assert [doubt.message for doubt in reading.doubts] == [
+        "A figure seems to be missing after “No, the tank was”."
+    ]
+
+
+def test_spaced_punctuation_is_no_gap():
+    reading = read(tests="Tank temp . 70\nGravity , observed . 36.5\nSample temp . 68\nBS&W . 0.2%")
+    assert (figures(reading), reading.doubts) == ([FIRST], ())
+
+
+def test_a_line_repeated_with_one_figure_changed_is_doubted():
+    reading = read(tests="Tank temp 70, BS&W 0.2%\nGravity 36.5 at 68 observed\nGravity 36.5 at 60 observed")
+    assert "gravity_temp_f" in [field for _, field in doubts(reading)]
+
+
+def test_two_seals_on_like_lines_are_no_repeat():
+    reading = read(seals="Seal A10417\nSeal A10418")
+    assert (figures(reading), reading.doubts) == ([FIRST], ())
+
+
+@pytest.mark.parametrize(
+    ("row", "field"),
+    [("55120,,2026-10-05,B-771904", "haul_date"), (",2026-10-03,2026-10-05,B-771904", "ticket_no")],
+)
+def test_an_empty_cell_is_not_filled_from_another_column(row, field):
+    heading = f"Ticket,Date,Printed,BOL,Lease,Tank\n{row},Sand Creek 4,SC4-2"
+    assert field in [field for _, field in doubts(read(heading=heading))]
