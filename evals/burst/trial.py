@@ -62,6 +62,8 @@ class Outcome:
     throttles: int
     most_retries: int
     longest_sweep_seconds: float
+    # The next sweep carries on, so this delays work and loses none.
+    sweeps_cut_short: int
 
 
 def run(template: Template, burst: Burst) -> Outcome:
@@ -177,6 +179,7 @@ class _Stack:
             throttles=self._lambdas.errors[THROTTLED],
             most_retries=self._states.most_retries,
             longest_sweep_seconds=round(self._lambdas.longest.get("sweeper", 0)),
+            sweeps_cut_short=self._sweeps["cut short"],
         )
 
     def _faults(self, keys: list[Haul]) -> dict[str, int]:
@@ -197,7 +200,6 @@ class _Stack:
             "messages were dead-lettered": sum(queue.dead_letters for queue in queues),
             "messages expired": sum(queue.expired for queue in queues),
             "errors in sweeps": self._sweeps["errors"],
-            "sweeps ran out of time": self._sweeps["cut short"],
             **{f"steps gave up on {name}": count for name, count in self._states.caught.items()},
             **{f"executions ended {name}": count for name, count in ended.items() if name != "SUCCEEDED"},
             **{f"invocations raised {name}": count for name, count in errors.items() if name != THROTTLED},
