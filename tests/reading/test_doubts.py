@@ -42,7 +42,7 @@ def test_a_gauge_that_could_mean_two_things_is_doubted(opening):
         ({"gauges": "Open 12 ft\n4 1/2 in. Close 3' 2\""}, ("unexplained_value", "opening_gauge_in")),
         (
             {"gauges": "      FT  IN  QTR\nOPEN  12       2\nCLOSE  3   2   1"},
-            ("unexplained_value", "opening_gauge_in"),
+            ("unclear_value", "opening_gauge_in"),
         ),
         ({"gauges": "(ft-in-16ths) open 12-4-2 close 3-2-1"}, ("unclear_value", "opening_gauge_in")),
         ({"gauges": "Open 377 cm close 97 cm"}, ("metric_units", None)),
@@ -124,3 +124,14 @@ def test_later_lines_cannot_quietly_swap_the_gauges_in_a_form():
     gauges = "         FT   IN  1/4\nOPEN      3    2    1\nCLOSE    12    4    2"
     reading = read(gauges=gauges, remark="opening gauge: 148.50 in\nclosing gauge: 38.25 in")
     assert ("two_values", "opening_gauge_in") in doubts(reading)
+
+
+@pytest.mark.parametrize("label", ["quarter of an inch count", "extra bit", "quarters over that"])
+def test_quarters_under_a_strange_label_are_not_quietly_dropped(label):
+    reading = read(gauges=f"Open feet: 12, inches: 4, {label}: 2\nClose 3' 2 1/4\"")
+    assert reading.doubts or figures(reading) == [FIRST]
+
+
+def test_inches_beside_both_gauges_are_not_taken_for_what_the_tank_held():
+    reading = read(gauges="Open 12 in, also 4.5\nClose 3 in, also 2.25")
+    assert {code for code, _ in doubts(reading)} - {"second_opinion"}

@@ -85,6 +85,9 @@ Closing 3-2-1""",
         "AFTER PUMPING\n  Tape 3' 2 1/4\"\nBEFORE PUMPING\n  Tape 12' 4 1/2\"",
         "gauge_at_start|in|148.5\ngauge_at_finish|in|38.25",
         "Open 12' 4 1/2\", found 2 inches of water, close 3' 2 1/4\"",
+        '"open": {"feet": 12, "inches": 4, "quarterInches": 2},\n'
+        '"close": {"feet": 3, "inches": 2, "quarterInches": 1}',
+        "       FT  IN  QTR\nOPEN   12  04  2/4\nCLOSE  03  02  1/4",
     ],
 )
 def test_gauges_are_read_however_they_are_written(gauges):

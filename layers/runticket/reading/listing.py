@@ -99,7 +99,7 @@ class ListingReader:
 
     def read(self, text: str) -> tuple[dict[str, Reading], list[Run]] | None:
         """The ticket's own fields and its runs, or None unless every line is accounted for."""
-        if not len(_WHOLE_RUN) < text.count("\n") < _MOST_LINES or _UNUSUAL.search(text):
+        if not len(_WHOLE_RUN) < text.count("\n") < _MOST_LINES:
             return None
         heading: dict[str, Reading] = {}
         runs: list[dict[str, Reading]] = []
@@ -117,7 +117,7 @@ class ListingReader:
             if fields is None or entry.field in fields or (value := entry.read(line[2])) is None:
                 return None
             fields[entry.field] = Reading(value, line[2], *line.span(2))
-        if not (_is_whole(heading, runs) and all(map(self._is_inert, others))):
+        if not _is_whole(heading, runs) or _UNUSUAL.search(text) or not all(map(self._is_inert, others)):
             return None
         return heading, [Run("tank", fields) for fields in runs]
 

@@ -41,6 +41,7 @@ _QUALIFIERS = frozenset(
         "fixture",
     }
 )
+_PLAIN_UNITS = ("minutes", "mins", "hours", "hrs", "miles", "lb", "lbs", "pounds", "mph")
 _TAKE_NO_WORDS = ("lease", "carrier", "date", "time")
 _AT, _BOTTOMS, _GROSS = frozenset({"at"}), frozenset({"bottoms"}), frozenset({"barrels", "gross"})
 
@@ -127,6 +128,8 @@ def _unit_after(tokens: list[Token], at: int, value: Value) -> Evidence:
         return []
     if value.form == "inches" and following[0].text == "of":
         return [(0.0, _BOTTOMS)] if any(token.cues & {"bottoms", "water"} for token in following[:2]) else []
+    if following[0].text in _PLAIN_UNITS and following[1].sort in ("line", "stop", "comma", "filler"):
+        return [(0.0, following[0].cues)] if tokens[at - 1].sort != "cell" else []
     is_gross = following[0].text == "gross" and following[1].sort in ("stop", "line")
     return [(0.0, _GROSS)] if is_gross and "." in value.text and tokens[at - 1].sort != "line" else []
 

@@ -284,6 +284,10 @@ def _aligned(header: Line, line: Line) -> list[Cell | None]:
     lines_up = all(by_place) and len({id(cell) for cell in by_place}) == len(by_place)
     if lines_up or line.cells[0].left > header.cells[0].right:
         return by_place
+    rest = by_place[1:]
+    has_a_side = any(token.cues & _SIDES for token in line.cells[0].tokens) and not line.cells[0].values
+    if has_a_side and all(rest) and len({id(cell) for cell in rest}) == len(rest) and by_place[0] in rest:
+        return [None, *rest]
     # Where the columns do not line up, as in OCR, a full row is taken in order, after a label if it has one.
     spare = len(line.cells) - len(header.cells)
     has_a_label = not line.cells[0].values
@@ -397,7 +401,7 @@ def _read_compound(layout: Layout, label: list[Token], cell: Cell, seals: Shapes
 
 
 def _parts_values(token: Token) -> bool:
-    return token.sort in ("slash", "comma") or token.text in ("@", "and", "&", "→", " - ", "then")
+    return token.sort in ("slash", "comma") or token.text in ("@", "and", "&", "→", " - ", "then", "to")
 
 
 def _share_chain(layout: Layout, words: list[Token], chain: list[Value], seals: Shapes) -> bool:

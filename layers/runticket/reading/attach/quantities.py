@@ -183,7 +183,7 @@ def _is_the_gravitys_temperature(context: Context, cost: float) -> bool:
     if not value.is_whole:
         return temperature < cost and not _could_be_the_gravity(context)
     return min(temperature, at) < cost + 0.6 or (
-        context.previous == "gravity_api" and value.form == "degrees"
+        context.previous == "gravity_api" and (value.form == "degrees" or temperature < cost + 2)
     )
 
 
@@ -248,7 +248,8 @@ def as_barrels(context: Context, cost: float) -> Meaning | None:
     if (value.is_whole and cost > 3) or not (is_named or context.within(100 if value.is_whole else 15, 1500)):
         return None
     field, distance = _other_barrels(context)
-    if distance < min(cost + 2.2, drivers + 0.3):
+    # The driver's net is still the net.
+    if distance < min(cost + 2.2, (context.cost("gross") if field == "driver_net_bbl" else drivers) + 0.3):
         return field, 0.0
     if drivers > cost + 1 and side < cost + 0.3:
         return as_meter(context, cost) or (STOCK, 0.0)

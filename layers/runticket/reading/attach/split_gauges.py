@@ -1,5 +1,6 @@
 """Joins a gauge whose feet, inches and quarters stand in boxes of their own."""
 
+import re
 from decimal import Decimal
 
 from runticket.reading.attach.columns import Cell, Layout
@@ -11,6 +12,7 @@ from runticket.reading.vocabulary import MEASURED
 _LABELS_A_GAUGE = frozenset({"open", "close", "gauge", "feet", "bottoms", "fix", "struck", "hesitation"})
 _ANOTHER_KIND = (MEASURED - {"gauge"}) | {"thing", "measure", "tank", "time", "date"}
 _FURTHEST_PART = 12
+_MIXED = re.compile(r"\d\d? +\d/\d")
 
 
 def join_split_gauges(tokens: list[Token], layout: Layout) -> list[Token]:
@@ -83,7 +85,9 @@ def _join(tokens: list[Token], at: int, feet: Value, layout: Layout) -> int:
         return at
     end, inches = found
     lost = "quarter" in _cues(tokens, end, layout) and "inch" not in _cues(tokens, end, layout)
-    if (
+    if _has_inches_and_a_fraction(tokens[end], layout):
+        lost = False
+    elif (
         inches % 1 == 0
         and (found := _part(tokens, end, "quarter", layout))
         and found[1] < (10 if in_feet else 4)
@@ -134,6 +138,11 @@ def _part(tokens: list[Token], after: int, unit: str, layout: Layout) -> tuple[i
             return at, Decimal(value.text)
         return None
     return None
+
+
+def _has_inches_and_a_fraction(token: Token, layout: Layout) -> bool:
+    """Two narrow columns, "05  1/4", are scanned as one number."""
+    return bool(_MIXED.fullmatch(layout.lines[token.line].cells[0].plain.text, token.start, token.end))
 
 
 def _has_a_quarter_column(line: int, layout: Layout) -> bool:

@@ -12,7 +12,7 @@ from runticket.reading.vocabulary import MEASURED, Cues, Vocabulary
 Sort = Literal["value", "cue", "filler", "word", "line", "stop", "comma", "colon", "cell", "slash"]
 
 _TOKEN = re.compile(
-    r"n°|[a-z0-9]+(?:'[a-z]+)?| {2,}|->|=>|(?<!>)>(?!>)|~~|\*(?=[\w\x00]|\Z)(?![a-z ]{1,30}\*)| -+ |[.!?]"
+    r"(n°|[a-z0-9]+(?:'[a-z]+)?)| {2,}|->|=>|(?<!>)>(?!>)|~~|\*(?=[\w\x00]|\Z)(?![a-z ]{1,30}\*)| -+ |[.!?]"
     r"(?!\w)|[\n|,;:=/()\[\]&@#%°→—'\"]"
 )
 _BREAKS: dict[str, Sort] = {
@@ -30,6 +30,7 @@ _NEW_SENTENCE = re.compile(r"\. [A-Z][a-z ]")
 _SIDED = MEASURED | {"open", "close", "meter", "feet", "inch", "time", "count"}
 _ARROWS = frozenset({"->", "=>", ">", "→"})
 _SIDES = frozenset({"1st", "2nd", "on", "off"})
+_FILLER = frozenset({"filler"})
 NO_CUES: Cues = frozenset()
 
 
@@ -86,14 +87,14 @@ def _is_no_side(token: Token, following: Token, then: Token) -> bool:
 
 def _pieces(scan: Scan, vocabulary: Vocabulary) -> list[Token]:
     tokens: list[Token] = []
-    at = 0
+    at, written, spell = 0, scan.plain.text, vocabulary.spell
     for value in (*scan.values, None):
-        for found in _TOKEN.finditer(scan.words, at, value.start if value else len(scan.words)):
-            text, (start, end) = found[0], found.span()
-            if text[0].isalnum():
-                for word in vocabulary.spell(scan.plain.text[start:end]):
+        for found in _TOKEN.finditer(scan.words, at, value.start if value else len(written)):
+            start, end = found.span()
+            if found.lastindex:
+                for word in spell(written[start:end]):
                     tokens.append(Token("word", word, start, end))
-            elif sort := _punctuation(text, start, tokens, scan, vocabulary):
+            elif sort := _punctuation(text := found[0], start, tokens, scan, vocabulary):
                 tokens.append(Token(sort, "→" if ">" in text else text, start, end))
         if value:
             tokens.append(Token("value", value.text, value.start, value.end, value=value))
@@ -153,26 +154,23 @@ def _rejoined(tokens: list[Token], text: str, vocabulary: Vocabulary) -> list[To
 
 def _phrases(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
     """Gives each longest known phrase its cues, as one token."""
+    phrases, beginnings, count = vocabulary.phrases, vocabulary.beginnings, len(tokens)
     merged = []
     at = 0
-    while at < len(tokens):
+    while at < count:
         token, after = tokens[at], at + 1
         if token.sort == "word":
             phrase: tuple[str, ...] = (token.text,)
-            cues, reach = vocabulary.phrases.get(phrase), at + 1
-            while (
-                phrase in vocabulary.beginnings
-                and reach < len(tokens)
-                and tokens[reach].sort in ("word", "slash")
-            ):
+            cues, reach = phrases.get(phrase), after
+            while phrase in beginnings and reach < count and tokens[reach].sort in ("word", "slash"):
                 phrase += (tokens[reach].text,) if tokens[reach].sort == "word" else ()
                 reach += 1
                 if tokens[reach - 1].sort == "slash" and len(phrase[-1]) > 1:
                     break
-                if phrase in vocabulary.phrases and tokens[reach - 1].sort == "word":
-                    cues, after = vocabulary.phrases[phrase], reach
+                if phrase in phrases and tokens[reach - 1].sort == "word":
+                    cues, after = phrases[phrase], reach
             if cues:
-                token.sort = "filler" if cues == {"filler"} else "cue"
+                token.sort = "filler" if cues == _FILLER else "cue"
                 token.cues, token.end = cues, tokens[after - 1].end
         merged.append(token)
         at = after

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from runticket.reading.grammar.found import Sheet, Value
 from runticket.reading.vocabulary import Vocabulary
@@ -13,7 +14,7 @@ RADIO_ALPHABET = (
 )
 _DASH = r"[ ,]{0,2}(?:dash|hyphen|slash)[ ,]{1,2}"
 _TYPED = re.compile(
-    r"(?<![\w-])(?<!\d[.,])(?=[a-z0-9-]{0,14}\d{3})[a-z0-9]{1,14}(?:-[a-z0-9]{1,14}){0,4}"
+    r"(?<![\w-])(?=[a-z-]{0,14}+\d)(?<!\d[.,])(?=[a-z0-9-]{0,14}\d{3})[a-z0-9]{1,14}(?:-[a-z0-9]{1,14}){0,4}"
     r"(?![\w]|[.,]\d{1,3}\b)"
 )
 _SPOKEN = re.compile(
@@ -31,7 +32,7 @@ _PUNCTUATED = re.compile(
     r"(?P<label>(?:ticket|tkt|run)(?: ?(?:no|number|nbr|#))?\.?[ :#=|]{1,40})?(?<![\w/.-])(?!no\.)"
     r"(?=[\w/.-]{0,12}\d{3})(?P<code>[a-z0-9-]{1,12}(?:[/.][a-z0-9-]{1,12}){1,2})(?![\w/-])"
 )
-_MAY_BE_PUNCTUATED = re.compile(r"[/.][a-z-]{0,3}\d{3}|\d{3}(?:/\w|\.[a-z])")
+_MAY_BE_PUNCTUATED = re.compile(r"[/.](?:[a-z-]{0,3}\d{3}|(?<=\d{3}/)\w|(?<=\d{3}\.)[a-z])")
 _SHORT_TICKET_NUMBER = re.compile(
     r"t(?:icket|kt)(?: ?(?:no|number|#)\.?:?|:) {1,40}(?P<code>[a-z]{1,3}-?\d\d?)(?![\w/-]|[ ,.]+[·\d])"
 )
@@ -51,8 +52,9 @@ class Shapes:
     def __init__(self, shapes: Iterable[SealShape]) -> None:
         self._prefixes = {(_squashed(shape.prefix), shape.digits): shape.prefix.upper() for shape in shapes}
         self.lengths = sorted({digits for _, digits in self._prefixes}, reverse=True)
+        self.written = lru_cache(maxsize=1_000)(self._written)
 
-    def written(self, code: str) -> str | None:
+    def _written(self, code: str) -> str | None:
         """The code as the operator writes it, if it has one of the shapes."""
         if not self.lengths or len(code) < self.lengths[-1]:
             return None

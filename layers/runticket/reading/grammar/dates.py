@@ -21,7 +21,9 @@ _YEAR = (
     rf"""(?:(?: {{0,3}},| of)?(?:[-/]|{GAP}{{0,4}})(?P<year>{_FULL_YEAR}|{_SHORT_YEAR})(?![\w'"]|[.:]\d))?"""
 )
 
-_MONTH_FIRST = re.compile(rf"(?<!\w){_MONTH}(?: the)?(?:[-/]|{GAP}{{0,3}}){_DAY}(?![\w'\"]|[.:]\d){_YEAR}")
+_MONTH_FIRST = re.compile(
+    rf"(?=[adfjmnos05])(?<!\w){_MONTH}(?: the)?(?:[-/]|{GAP}{{0,3}}){_DAY}(?![\w'\"]|[.:]\d){_YEAR}"
+)
 _DAY_FIRST = re.compile(rf"(?<![\w.:#-]){_DAY}(?:(?: {{1,3}}day)? of)?(?:[-/]|{GAP}{{0,3}}){_MONTH}{_YEAR}")
 _MILITARY = re.compile(
     rf"(?<![\w.:#-])(?<!k )(?<!t )(?<!no )(?<!\. )(?<!r ){_DAY} {_MONTH} (?P<year>[23]\d)"
@@ -45,7 +47,7 @@ _IN_PARTS = re.compile(
     r"(?P<year>20[2-6]\d)\b)"
 )
 _PARTS_LEGEND = re.compile(
-    r"\b(?:mo|month|mm)\b[\W\d]{1,16}(?:day|dd)\b|\bdate\W{1,20}\d\d?[ |]{1,4}\d\d?[ |]{1,4}\d\d"
+    r"m(?<!\wm)(?:o|onth|m)\b[\W\d]{1,16}(?:day|dd)\b|d(?<!\wd)ate\W{1,20}\d\d?[ |]{1,4}\d\d?[ |]{1,4}\d\d"
 )
 _NO_YEAR = re.compile(rf"{ALONE}(?P<month>0?[1-9]|1[0-2])/(?P<day>[0-3]?\d)(?![\w/\"%]|\.\d)")
 _LOG_STAMP = re.compile(r"^ {0,8}((?:[01]\d|2[0-3])[0-5]\d)(?= |l |z |h )", re.M)
@@ -58,10 +60,13 @@ _TIME = re.compile(
 def find_dates(sheet: Sheet, tank_numbers: Container[str]) -> None:
     sheet.find_at_digits(_NUMERIC, _numeric)
     if _ANY_MONTH.search(sheet.rest):
-        sheet.find_at_digits(_DAY_FIRST, lambda match: _date(match) if match["year"] else None)
-        sheet.find_at_digits(_MILITARY, _date)
+        day_first = sheet.matches_at_digits(_DAY_FIRST)
+        sheet.take([value for match in day_first if match["year"] and (value := _date(match))])
+        if day_first:
+            sheet.find_at_digits(_MILITARY, _date)
         sheet.find(_MONTH_FIRST, _date)
-        sheet.find_at_digits(_DAY_FIRST, _date)
+        if day_first:
+            sheet.find_at_digits(_DAY_FIRST, _date)
     sheet.find_at_digits(_YEAR_APART, _date)
     if "·20" in sheet.rest:
         sheet.find_at_digits(_SPOKEN, _date)

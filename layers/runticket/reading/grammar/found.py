@@ -67,14 +67,14 @@ class Sheet:
         self.take([value for match in pattern.finditer(self.rest) if (value := read(match))])
 
     def find_at_digits(self, pattern: re.Pattern[str], read: Callable[[re.Match[str]], Value | None]) -> None:
-        self.take([value for match in self.matches_at_digits(pattern) if (value := read(match))])
+        if matches := self.matches_at_digits(pattern):
+            self.take([value for match in matches if (value := read(match))])
 
     def matches_at_digits(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
         """For a pattern that starts with a digit. Trying it there alone is quicker than a search."""
-        rest, matches, end = self.rest, [], 0
-        self._digits = [at for at in self._digits if rest[at] != TAKEN]
+        rest, match_at, matches, end = self.rest, pattern.match, [], 0
         for at in self._digits:
-            if at >= end and (match := pattern.match(rest, at)):
+            if at >= end and (match := match_at(rest, at)):
                 matches.append(match)
                 end = match.end()
         return matches
@@ -90,4 +90,5 @@ class Sheet:
             pieces += [self.rest[done : max(done, start)], TAKEN * (end - max(done, start))]
             done = end
         if pieces:
-            self.rest = "".join(pieces) + self.rest[done:]
+            rest = self.rest = "".join(pieces) + self.rest[done:]
+            self._digits = [at for at in self._digits if rest[at] != TAKEN]

@@ -26,9 +26,10 @@ _WITH_FEET = re.compile(
     rf"(?:{_PART}|(?:[ -]|, )·?(?P<bare>[0-3]){_NO_OTHER_UNIT}(?![a-z/]| ?[\"·-]))?"
 )
 _UNITS_FIRST = re.compile(
-    r"(?<!\d )(?<!\d  )\b(?:ft|feet)[\]).:= ]{1,3}(?P<feet>\d\d?)[ ,|(\[]{1,8}(?:[il]n|inches)[\]).:= ]{1,3}"
+    r"f(?<!\wf)(?<!\d f)(?<!\d  f)(?:t|eet)[\]).:= ]{1,3}(?P<feet>\d\d?)"
+    r"[ ,|(\[]{1,8}(?:[il]n|inches)[\]).:= ]{1,3}"
     r"(?P<inches>\d\d?(?:\.\d\d?)?)"
-    rf"(?:[ ,|]{{1,8}}(?:qtrs?|quarters?|q|frac(?=[.:= ]{{1,3}}0)|1/4(?=[:=]| +\d))"
+    rf"(?:[ ,|]{{1,8}}(?:qtrs?|quarters?(?: ?in(?:ches)?)?|fourths|q|frac(?=[.:= ]{{1,3}}0)|1/4(?=[:=]| +\d))"
     rf"[.:= ]{{1,3}}(?P<quarters>\d)\b(?!/)"
     rf"|(?:[ -]|[ ,|]{{1,8}}(?:frac(?:tion)?|fr|qtrs?)[.:= ]{{1,3}})(?P<fraction>{_FRACTION}))?"
 )

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from runticket.reading.grammar.codes import RADIO_ALPHABET
 from runticket.reading.grammar.found import Form, Sheet, Value
@@ -62,6 +63,8 @@ class KnownNames:
         for meter in names.meters:
             self._add_id("meter", meter)
         self._id_starts = {key[:length] for key in self._ids for length in range(1, len(key) + 1)}
+        spelled = {word for word, letter in _RADIO_LETTERS.items() if letter in self._id_starts}
+        self._first_pieces = self._id_starts - _RADIO_LETTERS.keys() | spelled
         self.tails = {tank_tail(name) for name in (*self.lease_of, *self.tanks_called)}
         self.tanks_by_tail: dict[tuple[str | None, str], list[str]] = defaultdict(list)
         for tank in names.tanks:
@@ -78,7 +81,8 @@ class KnownNames:
         self._carriers = {("carrier", carrier) for carrier in names.carriers}
         self._name_words = {word for name in self._whole_names for word in name}
         self._speller = Speller([word for word in self._name_words if len(word) > 3 and word.isalpha()])
-        self._spellings: dict[str, tuple[str, ...]] = {}
+        self._spelled = lru_cache(maxsize=20_000)(self._spell)
+        self._starts_a_name = lru_cache(maxsize=20_000)(lambda word: self._spelled(word)[:1] in self._names)
 
     def _add_id(self, form: Form, name: str) -> None:
         pieces = _PIECE.findall(name.lower())
@@ -120,8 +124,7 @@ class KnownNames:
         pieces = list(_PIECE.finditer(sheet.rest))
         found: list[Value] = []
         for index, piece in enumerate(pieces):
-            starts_one = _RADIO_LETTERS.get(piece[0], piece[0]) in self._id_starts
-            if starts_one and not (found and piece.start() < found[-1].end):
+            if piece[0] in self._first_pieces and not (found and piece.start() < found[-1].end):
                 found += self._id_at(sheet, pieces[index : index + _LONGEST_ID])[-1:]
         return found
 
@@ -151,22 +154,15 @@ class KnownNames:
         words = list(_WORD.finditer(sheet.rest))
         found: list[Value] = []
         for index, word in enumerate(words):
-            if self._spelled(word[0])[:1] in self._names and not (found and word.start() < found[-1].end):
+            if self._starts_a_name(word[0]) and not (found and word.start() < found[-1].end):
                 found += self._name_at(sheet, words[index : index + 8])
         return found
 
-    def _spelled(self, word: str) -> tuple[str, ...]:
-        if (spelled := self._spellings.get(word)) is None:
-            pieces = tuple(piece.lstrip("0") or "0" for piece in _PIECE.findall(word))
-            mended = (
-                word not in self._name_words
-                and word not in self._vocabulary.known
-                and self._speller.mend(word)
-            )
-            spelled = (mended,) if mended else pieces
-            if len(self._spellings) < 20_000:
-                self._spellings[word] = spelled
-        return spelled
+    def _spell(self, word: str) -> tuple[str, ...]:
+        mended = (
+            word not in self._name_words and word not in self._vocabulary.known and self._speller.mend(word)
+        )
+        return (mended,) if mended else tuple(piece.lstrip("0") or "0" for piece in _PIECE.findall(word))
 
     def _name_at(self, sheet: Sheet, words: list[re.Match[str]]) -> list[Value]:
         name: tuple[str, ...] = ()

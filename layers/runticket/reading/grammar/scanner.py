@@ -16,8 +16,8 @@ from runticket.ticket.names import Names
 
 # These hold no value and no label.
 _NOISE = re.compile(
-    r"(?<![\w.+-])(?:[\w.+-]{1,64}@[a-z][\w-]{1,63}\.[a-z.]{2,40}|https?://\S{1,200}"  # addresses
-    r"|[\w-]{1,60}\.(?:jpe?g|png|pdf|heic|tiff?|csv|xlsx?|txt|wav|m4a|mp3)\b"  # file names
+    r"(?=\S)(?<![\w.+-])(?:[\w.+-]{1,64}+@[a-z][\w-]{1,63}\.[a-z.]{2,40}|https?://\S{1,200}"  # addresses
+    r"|[\w-]{1,60}+\.(?:jpe?g|png|pdf|heic|tiff?|csv|xlsx?|txt|wav|m4a|mp3)\b"  # file names
     r"|(?:1-)?(?:\(\d{3}\) ?|\d{3}[-. ])\d{3}[-. ]\d{4}\b"  # phone numbers
     r"|(?<![^\n])\(\d/\d\)(?= [a-z])"  # the parts of a long text message
     r"|un ?1267\b|v\d+(?:\.\d+){1,3}|\$ ?[\d,.]{1,12}|units?(?== ?[a-z%°])"
@@ -27,7 +27,7 @@ _NOISE = re.compile(
 )
 # Figures that are part of a label: the "1/4" over a column, the 60 of "API @ 60".
 _QUARTER_COLUMN = re.compile(
-    r"\b[il]n(?:ch|ches|s)?\b\.?[ |/-]{1,40}(?P<figure>1/4|(?<= /)4\b)"
+    r"[il]n(?<!\w..)(?:ch|ches|s)?\b\.?[ |/-]{1,40}(?P<figure>1/4|(?<= /)4\b)"
     r"(?:(?![ ]?(?:in|\"))|(?<=[ |] 1/4)(?= in\b))"
 )
 _BASE_TEMPERATURE = re.compile(
@@ -35,6 +35,9 @@ _BASE_TEMPERATURE = re.compile(
     r"(?P<at>(?:@|at|to) ?)?·?(?P<figure>60)(?: ?(?:°|deg[a-z]*))?(?P<unit> ?f\b)?"
     r"(?=(?P<value>[ ):=|,\n]{1,30}(?:is |was |of )?·?[1-9]\d+\.\d)|\)|  | ?\||\.? ?$|\. )",
     re.M,
+)
+_BASE_IN_A_HEADER = re.compile(
+    r"^[^\d\n]{0,200}(?:  |\|)(?P<figure>60)(?: ?°? ?f)?(?= (?:grav|api|gty)[a-z]*(?:  | ?\|)[^\d\n]*$)", re.M
 )
 _AFTER_A_FIGURE = re.compile(r"\d[ °]{0,2}\Z")
 
@@ -80,6 +83,7 @@ class Scanner:
 
 def _figures_in_labels(text: str) -> list[re.Match[str]]:
     found = list(_QUARTER_COLUMN.finditer(text)) if "/4" in text else []
+    found += _BASE_IN_A_HEADER.finditer(text) if "  60" in text or "|60" in text else ()
     for base in _BASE_TEMPERATURE.finditer(text) if "60" in text else ():
         if (
             base["value"]

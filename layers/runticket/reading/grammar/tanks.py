@@ -11,7 +11,7 @@ _TANK = r"(?:[t7][ao4][nmu] ?(?:k|h|lc|[l|]<)|ta nk|tnk|t[ .-]?k|tango kilo|tanq
 _NUMBER = r"(?:n[o0]\b\.?|nu(?:m|rn)ber|num\b|nbr|id\b|ref\b|name\b|#)"
 _ENDS = r"""(?![\w/"%°]|'(?!s\b)|[.:,]\d|-\d| ?(?:°|%|deg|f\b|ft\b|bbl|barrel|percent))"""
 _AFTER_TANK = re.compile(
-    rf"(?<![a-z]){_TANK}\.?(?P<marked> ?{_NUMBER})?[ :=|#\"-]{{0,40}}(?:is |was )?+"
+    rf"(?=[t7])(?<![a-z]){_TANK}\.?(?P<marked> ?{_NUMBER})?[ :=|#\"-]{{0,40}}(?:is |was )?+"
     rf"(?P<hash>(?:#|{_NUMBER}) ?)?·?"
     rf"(?!t[ .-]?k\b|tango kilo)(?P<ref>(?:t ?-? ?·?)?(?:0[ -]·)?\d{{1,3}}|[a-z]{{1,10}})(?!&){_ENDS}"
     rf"(?! of ·?\d| tanks?\b(?! t| was| is| at|\W*\d)| ·\d(?![\d.]))"
@@ -23,11 +23,11 @@ _ON_THE_NEXT_LINE = re.compile(
     re.M,
 )
 _BEFORE_TANK = re.compile(
-    rf"(?<![\w'])(?P<ref>(?:#|{_NUMBER}) ?·?\d\d?|[a-z]{{1,10}})(?: oil| stock| sales)? {_TANK}\b"
+    rf"(?=[#a-z])(?<![\w'])(?P<ref>(?:#|{_NUMBER}) ?·?\d\d?|[a-z]{{1,10}}+)(?: oil| stock| sales)? {_TANK}\b"
     rf"(?!s| (?:temp|lines|batt|truck))"
 )
-_LETTERED = re.compile(rf"(?<![\w-])(?P<ref>(?:t|tango )(?:-| ?·| dash ·| (?=\d\b))?\d\d?){_ENDS}")
-_NUMBERED = re.compile(rf"(?:#|\bn[o0]\. ?|\bnumber )·?(?P<ref>\d\d?){_ENDS}")
+_LETTERED = re.compile(rf"(?P<ref>t(?<![\w-]t)(?:ango )?(?:-| ?·| dash ·| (?=\d\b))?\d\d?){_ENDS}")
+_NUMBERED = re.compile(rf"(?:#|n(?<!\wn)(?:[o0]\. ?|umber ))·?(?P<ref>\d\d?){_ENDS}")
 _LONG_NUMBER = re.compile(
     rf"(?<![\w./-])(?<!\d ·)(?:\d{{3,6}}|(?<=·)\d\d?(?:[ -]?·\d\d?){{1,4}}){_ENDS}(?![ -]·\d(?![\d.]))"
 )

@@ -1,5 +1,6 @@
 """A multinomial logistic regression over each value's features. `python -m evals.opinion` trains it."""
 
+import struct
 from functools import cache, lru_cache
 from math import exp
 from pathlib import Path
@@ -15,22 +16,28 @@ MEANINGS = (
     *("bsw_pct", "seal_off", "seal_on", "driver_bbl"),
 )
 
-Scores = list[int]
+Scores = tuple[int, ...]
+
+# A row's weights lie side by side in one integer, so that one addition adds them all.
+_LANES = struct.Struct(f"<{len(MEANINGS)}I")
+_MIDWAY = int.from_bytes(_LANES.pack(*[1 << 31] * len(MEANINGS)), "little")
 
 
 class Scorer:
     def __init__(self, weights: str) -> None:
         self._rows = dict(line.split("\t") for line in weights.splitlines())
-        self._summed = lru_cache(maxsize=50_000)(self._sum)
+        self._packed = lru_cache(maxsize=50_000)(self._pack)
 
     def score(self, page: Page) -> dict[Claim, Scores]:
+        """Only the differences between a value's scores mean anything."""
         return {
-            claim: list(map(sum, zip(*map(self._summed, seen), strict=False))) for claim, seen in sights(page)
+            claim: _LANES.unpack(sum(map(self._packed, seen), _MIDWAY).to_bytes(_LANES.size, "little"))
+            for claim, seen in sights(page)
         }
 
-    def _sum(self, sight: Sight) -> tuple[int, ...]:
-        rows = [map(int, row.split()) for name in features(sight) if (row := self._rows.get(name))]
-        return tuple(map(sum, zip([0] * len(MEANINGS), *rows, strict=True)))
+    def _pack(self, sight: Sight) -> int:
+        rows = (self._rows.get(name, "").split() for name in features(sight))
+        return sum(int(weight) << 32 * lane for row in rows for lane, weight in enumerate(row))
 
 
 def likeliest(scores: Scores) -> str:

@@ -25,6 +25,7 @@ _RELATIVE = re.compile(
     rf"|(?P<vague>day before yesterday|last (?:night|week)|days? ago|other day)|(?P<yesterday>yesterday)|"
     rf"(?P<weekday>{'|'.join(_WEEKDAYS)})day)"
 )
+_RELATIVE_HINTS = ("day", "this ", "night", "nite", "ago", "just ", "last week", "leaving", "pulling")
 _OF_A_HAUL = re.compile(
     r"\b(?:haul|load|pull|pick|ran\b|run\b|ticket|took|got\b|sold|off\b|barrels|bbl|finish|came off"
     r"|just left|leaving)"
@@ -191,6 +192,8 @@ def _counted_back(date: Claim, said: re.Match[str]) -> datetime.date | None:
 
 def _said_of_the_haul(page: Page, dates: list[Claim]) -> Iterator[re.Match[str]]:
     text = page.plain.lower
+    if not any(hint in text for hint in _RELATIVE_HINTS):
+        return
     for said in islice(_RELATIVE.finditer(text), _MOST_DATES):
         # "Yesterday, October 3" and "Friday 10/3" are that date.
         if any(0 <= claim.value.start - said.end() < 9 for claim in dates):

@@ -126,7 +126,13 @@ class Leftovers:
         """As inches or quarters do that a line's end or an "uh" has parted from their gauge."""
         between = self._page.tokens[gauge.at + 1 : claim.at]
         is_relabelled = any(token.sort == "cue" and not token.cues & {"inch", "quarter"} for token in between)
-        if gauge.field not in _GAUGES or len(between) > 3 or is_relabelled:
+        if gauge.field in _GAUGES and claim.cue("quarter") < 1.5 and 0 < Decimal(claim.value.text) < 4:
+            return Decimal(gauge.value.text) % 1 == 0
+        if (
+            gauge.field not in _GAUGES
+            or sum(token.sort not in ("comma", "colon") for token in between) > 3
+            or is_relabelled
+        ):
             return False
         inches, part = Decimal(gauge.value.text), Decimal(claim.value.text)
         if inches % 12 == 0 and 0 < part < 12:

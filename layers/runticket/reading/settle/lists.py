@@ -49,7 +49,10 @@ def carry_labels_along(claims: list[Claim]) -> None:
 
 def carry_labels_down(claims: list[Claim]) -> None:
     """Under "Opening gauges", each tank is named with its own, and again under each further heading."""
-    names = Counter(claim.value.text for claim in claims if claim.field == "tank_id")
+    mentions = [claim.value.text for claim in claims if claim.field == "tank_id"]
+    if len(mentions) < 6:
+        return
+    names = Counter(mentions)
     for first, labelled, second, claim in zip(claims, claims[1:], claims[2:], claims[3:], strict=False):
         is_listed = all(
             tank.field == "tank_id" and names[tank.value.text] > 2 and each.at - tank.at < 4

@@ -10,14 +10,13 @@ _TESTS = {"temp_f", "gravity_api", "gravity_temp_f", "bsw_pct"}
 def tells_of_a_run(page: Page) -> bool:
     claims = page.claims
     fields = {claim.field for claim in claims}
-    cues = {cue for token in page.tokens for cue in token.cues}
     if any(claim.field in (*_LEVELS, GAUGE) and claim.value.form in ("gauge", "pair") for claim in claims):
         return True
     if any(claim.field in ("seal_off", "seal_on", SEAL) and claim.value.form == "code" for claim in claims):
         return True
     # Terms speak of limits on BS&W and gravity too, but of no one ticket or tank.
-    is_particular = fields & {"ticket_no", "tank_id", "meter_id"} or "fix" in cues
-    if is_particular and (fields & (_LEVELS | _TESTS | {METRIC}) or cues & {"turndown", "water_draw"}):
+    is_particular = fields & {"ticket_no", "tank_id", "meter_id"} or "fix" in page.cues
+    if is_particular and (fields & (_LEVELS | _TESTS | {METRIC}) or page.cues & {"turndown", "water_draw"}):
         return True
     return (
         len(fields & _LEVELS) > 1

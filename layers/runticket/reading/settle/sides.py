@@ -171,6 +171,9 @@ def _side_seals_by_gauges(claims: list[Claim]) -> bool:
     """Where the closing gauge comes first, order cannot side two seals. Each may go with its gauge."""
     found = among(claims, OPENING, CLOSING, *SEALS)
     fields = [claim.field for claim in found]
+    if fields == [OPENING, "seal_on", CLOSING, "seal_on"] and found[0].line == found[1].line != found[3].line:
+        # "Found it at 14 ft, sealed with ...".
+        found[1].field = "seal_off"
     if fields.count(SEAL) != 2 or [field for field in fields if field != SEAL] != [CLOSING, OPENING]:
         return False
     new, old = among(found, SEAL)
@@ -217,7 +220,8 @@ def _set_table_volumes_aside(claims: list[Claim]) -> None:
         and claim.field in ("driver_bbl", UNKNOWN)
         and claim.value.form == "number"
         and not claim.value.is_whole
-        and claim.cue("gross") > 1
+        and claim.cue("gross", "inch", "quarter") > 1
+        and float(claim.value.text) > 12
     }
     for claim in beside.values() if len(beside) == 2 else ():
         claim.field = OTHER

@@ -140,7 +140,9 @@ def _open_and_close(temperatures: list[Claim], follows: dict[Claim, str], gauges
     if first.cue("open") < first.cue("close") and second.cue("close") < second.cue("open"):
         return True
     if len(gauges) != 2:
-        is_corrected = [gauge.field for gauge in gauges] == [OPENING, CLOSING, CLOSING]
+        is_corrected = [gauge.field for gauge in gauges if gauge.at < second.at] == [OPENING, CLOSING] or [
+            gauge.field for gauge in gauges
+        ] == [OPENING, CLOSING, CLOSING]
         return is_corrected and (follows[first], follows[second]) == (OPENING, CLOSING)
     is_each_labelled = first.cue("temp") < 0.3 and second.cue("temp") < 0.3
     side_by_side = (

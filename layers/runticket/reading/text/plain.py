@@ -11,7 +11,7 @@ from runticket.reading.vocabulary import Vocabulary
 
 _COMPOSED = re.compile(r"[¼-¾⅛-⅞ﬀ-ﬆ℉℃№À-ÖØ-öø-ÿ¹²³₂₄]")
 # OCR and thumbs drop the space between a label and its value.
-_GLUED = re.compile(r"(?<![\w-])[A-Za-z&]{3,24}(?=\.?\d\d|\d['\"-]|\d\.\d)")
+_GLUED = re.compile(r"(?<![\w-])[A-Za-z&]{3,24}+(?=\.?\d\d|\d['\"-]|\d\.\d)")
 _PARTED_FRACTION = re.compile(r"(?<=\b[0-3]) {1,2}/(?=4\b)")
 _BOXED = re.compile(r"\[ {0,4}([\d./]{1,7}(?: \d/\d|st|nd|rd|th)?|[A-Z][a-z]{2,8}) {0,4}\]( ?/4\b)?")
 _ENTITY = re.compile(r"&(amp|deg|nbsp|quot|apos|#39|[nm]dash|middot|frac14|frac12|frac34);")
@@ -29,11 +29,12 @@ _ENTITIES = {
 _WRAPPED = re.compile(f" {{0,8}}{WRAP} {{0,80}}")
 _RULE_IN_A_VALUE = re.compile(
     r"(?i)(?<=\d)_{1,20} {0,3}(?=f(?:t|eet)|in|q|deg|%|/4)|(?:(?<=ft)|(?<=feet)|(?<=\bin))\.? {0,6}_{1,20}"
-    r"(?=\d)|(?<=[^\s_]) __(?=[^\s_])|(?<=[^\s_])__ (?=[a-z])"
+    r"(?=\d)|(?<=[^\s_]) __?(?=[^\s_])|(?<=[^\s_])__? (?=[a-z])"
 )
 # A spreadsheet library may save ticket 7730001 as 7730001.0.
 _ID_AS_A_FLOAT = re.compile(r"(?<![^|\s])(\d{4,12})\.0(?![^|\s])")
 _LETTER_SPACED = re.compile(r"\b[A-Za-z](?: [A-Za-z]\b){3,11}")
+_MAY_BE_SPACED = re.compile(r" [A-Za-z] [A-Za-z] ")
 _BRACKETED_PART = re.compile(r"\((\d\d?)\)(?= ?(?:ft|feet|in\b|inches|/4))")
 _AS_IN = re.compile(r"(?<=\b[A-Za-z]),? as\s{1,9}in\s{1,9}[A-Za-z]{2,12}")
 # Each pattern is tried only on a text that holds its hint.
@@ -118,7 +119,7 @@ def _respellings(text: str, vocabulary: Vocabulary) -> Iterator[Edit]:
     for hint, pattern, template in _REWRITES:
         for found in pattern.finditer(text) if hint in text else ():
             yield found.start(), found.end(), found.expand(template)
-    for found in _LETTER_SPACED.finditer(text):
+    for found in _LETTER_SPACED.finditer(text) if _MAY_BE_SPACED.search(text) else ():
         if vocabulary.is_label(word := found[0].replace(" ", "")) and word.lower() in vocabulary.known:
             yield found.start(), found.end(), word
     for found in _GLUED.finditer(text):

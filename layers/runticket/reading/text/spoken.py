@@ -37,7 +37,7 @@ _PRONOUN = re.compile(
 _MEASURED = re.compile(r"[ -](?:foot|feet|ft|inch|point|hundred|percent|tenth|quarter|half|and a )")
 _OF_A_UNIT = re.compile(r" (?:of )?(?:an? |one )?(?:inch|percent|per cent)")
 
-_REST_OF_A_GAUGE = re.compile(r"[1-3]/[24]\b|(?:inches|feet)(?!  )")
+_REST_OF_A_GAUGE = re.compile(r"(?:and )?[1-3]/[24]\b|(?:inches|feet)(?!  )")
 _INCHES = re.compile(r"[\d /]{1,9} +(?:inch|and a |and three )")
 _BEFORE_A_PART = re.compile(r"(?:\bdash|\bno|(?:ticket|number|is) [a-z])$")
 _A_PART = re.compile(r"\d|inch|[a-z]+\b[.,]")

@@ -27,13 +27,14 @@ _PLAIN |= {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F) if wide no
 
 _QUOTE_MARKS = re.compile(r"^ {0,3}(?:>[> ]*|<{1,2} )", re.M)
 _DECORATION = re.compile(
-    r"\.{2,}(?: \.(?!\d))*|(?: \.(?!\d)){2,}|…+|<?[-=+]{3,}>?|[*#:]{2,}|~{3,}|\[\d\](?=\.\w)"
+    r"(?=[-.…<=+*#:~\[]| \.)"
+    r"(?:\.{2,}(?: \.(?!\d))*|(?: \.(?!\d)){2,}|…+|<?[-=+]{3,}>?|[*#:]{2,}|~{3,}|\[\d\](?=\.\w))"
 )
 _HTML = re.compile(
     r"(?i)</[\w.:-]{1,40}>|<(?:html|body|table|tbody|thead|t[rdh]|p|b|i|br|hr|div|span|h\d|ul|li|strong"
     r"|em)\b(?: [^<>\n]{0,200})?/?>|<\?xml[^>]{0,80}>"
 )
-_OPENING_SLASH, _CLOSING_SLASH = re.compile(r"(?<= )/(?=[\w.])(?!4\b)"), re.compile(r"(?<=\S)/(?=\s|$)")
+_OPENING_SLASH, _CLOSING_SLASH = re.compile(r"/(?<= /)(?=[\w.])(?!4\b)"), re.compile(r"(?<=\S)/(?=\s|$)")
 _IN_ANGLES = re.compile(r"<([^<>\n]{1,200})>")
 # An empty box and the choice after it. Where boxes follow their choices, a line ends with one.
 _UNTICKED = re.compile(
@@ -51,14 +52,15 @@ _STAMP = (
     r"(?:\[[^\]\n]{1,25}\] {0,3}|(?:[\d/-]{6,10},? )?\d\d?:?\d\d(?::\d\d)?(?: ?[AaPp][Mm]?\b)?[ -]{1,4})?"
 )
 _SPEAKER = re.compile(
-    rf"^ {{0,4}}{_STAMP}(?P<who>(?<=\] )\d{{1,4}}:(?= )|<[^>\n]{{1,24}}>(?= )|[\w-]{{1,12}} "
+    rf"^ {{0,4}}{_STAMP}(?P<who>(?<=\] )\d{{1,4}}:(?= )|<[^>\n]{{1,24}}>(?= )|[\w-]{{1,12}}+ "
     rf"(?:>|->|to) [\w-]{{1,12}}(?=  |:)"
     rf"|(?<=\d  )(?!T)[A-Z]-?\d{{2,4}}(?=  )"
-    rf"|[A-Za-z][\w.' -]{{0,24}}(?:\([^)\n]{{1,20}}\))?[:>](?= ))",
+    rf"|[A-Za-z][\w.' -]{{0,24}}+(?:\([^)\n]{{1,20}}\))?[:>](?= ))",
     re.M,
 )
 _MAIL_HEADERS = {"From:", "To:", "Cc:", "Sent:", "Subject:"}
 _ITEM = re.compile(r"(?<![^\s|])[(\[]?(\d{1,2})[.)\]](?= {1,3}[A-Za-z])")
+_LETTERED_ITEM = re.compile(r"\d(?<!\S\d)(?<!\S \d)[a-k][.)]?(?= [A-Z])")
 _LOG_NUMBER = re.compile(r"^#0\d{2,4}(?= \d\d:?\d\d)", re.M)
 _FIRST_ITEM = re.compile(r"^[ |]*[(\[]?(\d{1,2})[.)\]] {1,3}[A-Za-z]", re.M)
 _NEW_THOUGHT = re.compile(r" *(?:$|[-*] |[\w&/. ]{1,25}:(?!\d)|\[?\d\d?:\d\d|(?!202)[0-2]\d[0-5]\d [A-Z])")
@@ -166,7 +168,10 @@ def _unquoted(lines: list[str]) -> list[str]:
 
 
 def _without_speakers(text: str, is_label: Callable[[str], bool]) -> str:
-    turns = Counter(_who(turn) for turn in _SPEAKER.finditer(text))
+    found = list(_SPEAKER.finditer(text))
+    if len(found) < 3:
+        return text
+    turns = Counter(map(_who, found))
     speakers = {name for name, count in turns.items() if count >= 3 and not is_label(name)} - _MAIL_HEADERS
     if not speakers:
         return text
@@ -186,6 +191,8 @@ def _without_item_numbers(text: str) -> str:
     """A numbered form's numbers. In mid-line only one that continues the numbering is taken for one."""
     if len(_LOG_NUMBER.findall(text)) > 3:
         text = _LOG_NUMBER.sub(_blank, text)
+    if len(_LETTERED_ITEM.findall(text)) > 5:
+        text = _LETTERED_ITEM.sub(_blank, text)
     leading = {int(number) for number in _FIRST_ITEM.findall(text)}
     if len(leading) < 3:
         return text
