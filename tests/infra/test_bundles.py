@@ -81,6 +81,16 @@ def test_a_bundle_that_checks_the_operator_folder_reads_a_workbook(name, tmp_pat
     assert int(alone(name, code)) == 7
 
 
+@pytest.mark.parametrize("name", ["split", "eval_plan", "eval_batch", "operator", "sweeper", "review_api"])
+def test_a_bundle_that_opens_workbooks_has_what_every_format_needs(name):
+    code = """
+import importlib, pkgutil, runticket.tables as tables
+for module in pkgutil.walk_packages(tables.__path__, "runticket.tables."):
+    print(importlib.import_module(module.name).__name__)
+"""
+    assert "runticket.tables.looks.xls" in alone(name, code).split()
+
+
 def test_parses_bundle_has_every_provider():
     code = """
 from runticket.adapters.providers import build_provider
