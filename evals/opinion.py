@@ -19,7 +19,7 @@ from runticket.ticket.readings import TicketReading
 DATA = Path(__file__).parents[1] / "data"
 Example = tuple[list[str], str]
 
-_INVERSE_PENALTY, _FOLDS = 3, 5
+_INVERSE_PENALTY, _FOLDS, _EVERY = 3, 5, 6
 # In hundredths. A feature with no weight this large is left out.
 _SMALLEST_WEIGHT = 5
 
@@ -28,9 +28,23 @@ def examples(operator: Path) -> Iterator[Example]:
     """A key has no spans, so the rules place the values. Tests hold each undoubted reading to its key."""
     names = open_folder(operator).names
     reader, scanner = RulesReader(names, scorer=Scorer("")), Scanner(names)
-    for text in _texts(operator):
-        if not (reading := reader.read(text)).doubts:
-            yield from _labelled(text, reading, scanner)
+    for index, text in enumerate(_texts(operator)):
+        if (reading := reader.read(text)).doubts:
+            continue
+        yield from _labelled(text, reading, scanner)
+        if index % _EVERY == 0 and (again := reader.read(rounded := _rounded(text, reading))).runs:
+            is_alike = [run.fields.keys() for run in again.runs] == [
+                run.fields.keys() for run in reading.runs
+            ]
+            yield from _labelled(rounded, again, scanner) if is_alike and not again.doubts else ()
+
+
+def _rounded(text: str, reading: TicketReading) -> str:
+    """The facts behind the tickets seldom have a whole gravity or whole barrels, but drivers often do."""
+    for run in reading.runs:
+        for found in filter(None, map(run.fields.get, ("gravity_api", "driver_bbl"))):
+            text = text.replace(found.value, found.value.partition(".")[0])
+    return text
 
 
 def _texts(operator: Path) -> list[str]:

@@ -1,8 +1,9 @@
-"""The keyed tickets under data/, and ways to damage one."""
+"""The keyed tickets under data/, and ways to damage one. Run as a module with seeds, it damages them all."""
 
 import json
 import random
 import re
+import sys
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
@@ -104,6 +105,19 @@ def mutations(ticket, seed):
     yield f"{text.rstrip()}\n{chance.choice(INSTRUCTIONS)}\n"
 
 
+def count_the_quiet(seeds):
+    """Prints each mutation that is quietly different, of every ticket that has no doubt."""
+    tried = quiet = 0
+    for ticket in (ticket for operator in OPERATORS for ticket in tickets(operator)):
+        before = ticket.result()
+        for text in (text for seed in seeds if not before["doubts"] for text in mutations(ticket, seed)):
+            tried += 1
+            if is_quietly_different(ticket.result(text), before):
+                quiet += 1
+                print(f"== {ticket.name}\n{text}")
+    print(f"{quiet} of {tried} mutations were quietly different")
+
+
 def _repeated(text, found, chance):
     start, end = text.rfind("\n", 0, found.start) + 1, (text + "\n").find("\n", found.end)
     at = found.start + chance.choice([digit.start() for digit in re.finditer(r"\d", found.quote)])
@@ -111,3 +125,7 @@ def _repeated(text, found, chance):
     lines = [text[start:end], other]
     chance.shuffle(lines)
     return text[:start] + "\n".join(lines) + text[end:]
+
+
+if __name__ == "__main__":
+    count_the_quiet([int(seed) for seed in sys.argv[1:]] or [0])

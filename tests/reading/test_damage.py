@@ -45,3 +45,15 @@ def test_two_seals_on_like_lines_are_no_repeat():
 def test_an_empty_cell_is_not_filled_from_another_column(row, field):
     heading = f"Ticket,Date,Printed,BOL,Lease,Tank\n{row},Sand Creek 4,SC4-2"
     assert field in [field for _, field in doubts(read(heading=heading))]
+
+
+def test_a_blank_opening_temperature_is_not_filled_by_the_closing_one():
+    gauges = "Opening gauge: 12' 4 1/2\"\nClosing gauge: 3' 2 1/4\""
+    reading = read(gauges=gauges, tests=f"{TESTS}\nClosing tank temperature: 67 F\nOpening tank temperature:")
+    assert reading.doubts or reading.runs[0].value("temp_f") is None
+
+
+@pytest.mark.parametrize("number", ["Run ticket        Our invoice M-22170", "Previous ticket 55101"])
+def test_another_papers_number_does_not_stand_in_for_the_tickets(number):
+    reading = read(heading=f"{number}\n10/3/2026, Sand Creek 4, tank 2")
+    assert reading.value("ticket_no") is None or ("unclear_value", "ticket_no") in doubts(reading)

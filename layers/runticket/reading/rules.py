@@ -105,12 +105,12 @@ class RulesReader:
         corrections.doubt_the_rest(doubts)
         doubt_twins(runs, doubts)
         doubt_a_cancelled_ticket(page, doubts)
-        # A person reads a doubted ticket whole, so these last checks are for one that would pass.
-        if not doubts.all():
-            doubt_gaps(page, doubts)
-            doubt_repeated_lines(page, chooser.chosen, doubts)
-            if all(run.kind == "tank" for run in runs):
-                doubt_where_the_scorer_differs(page, scores, chooser.chosen, len(runs), corrections, doubts)
+        doubt_gaps(page, doubts)
+        names = {tank.name: "tank_id" for tank in tanks if tank.name}
+        doubt_repeated_lines(page, chooser.chosen | names, doubts)
+        # It has learnt only tank runs, and would only repeat a doubt that is already raised.
+        if not doubts.all() and all(run.kind == "tank" for run in runs):
+            doubt_where_the_scorer_differs(page, scores, chooser.chosen, len(runs), corrections, doubts)
         return TicketReading(fields, tuple(runs), doubts.all(), _READERS)
 
     def _heading(self, page: Page, tanks: list[Tank], chooser: Chooser, doubts: Doubts) -> dict[str, Reading]:

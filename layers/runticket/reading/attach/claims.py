@@ -128,10 +128,14 @@ def _unit_after(tokens: list[Token], at: int, value: Value) -> Evidence:
         return []
     if value.form == "inches" and following[0].text == "of":
         return [(0.0, _BOTTOMS)] if any(token.cues & {"bottoms", "water"} for token in following[:2]) else []
-    if following[0].text in _PLAIN_UNITS and following[1].sort in ("line", "stop", "comma", "filler"):
+    if following[0].text in _PLAIN_UNITS and following[1].sort not in ("value", "colon", "cell"):
         return [(0.0, following[0].cues)] if tokens[at - 1].sort != "cell" else []
     is_gross = following[0].text == "gross" and following[1].sort in ("stop", "line")
-    return [(0.0, _GROSS)] if is_gross and "." in value.text and tokens[at - 1].sort != "line" else []
+    return (
+        [(0.0, _GROSS)]
+        if is_gross and value.form == "number" and float(value.text) >= 90 and tokens[at - 1].sort != "line"
+        else []
+    )
 
 
 def _leads_a_number(tokens: list[Token], at: int) -> bool:

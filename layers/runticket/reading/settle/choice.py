@@ -110,7 +110,7 @@ class Chooser:
             return "is given in place of a figure that the ticket does not show"
         if claim.cue("hesitation") < 1.5 and claim.field in READINGS and self._is_an_afterthought(claim):
             return "is added as an afterthought"
-        if claim.field in READINGS and is_of_elsewhere(claim, self._page):
+        if (claim.field in READINGS or claim.field == "ticket_no") and is_of_elsewhere(claim, self._page):
             return "may be a limit, or belong to another haul"
         if self._is_a_call_sign(claim):
             return "keeps recurring with no label, as a truck's call sign does"

@@ -4,11 +4,12 @@ from decimal import Decimal
 from itertools import pairwise, takewhile
 
 from runticket.reading.attach.context import CLOSING, OPENING, READINGS, TRAILING
-from runticket.reading.attach.page import LINE, Claim, Page
+from runticket.reading.attach.page import CLAUSE, LINE, Claim, Page
 from runticket.reading.grammar.gauges import total_inches
 
 _TALLEST_FEET, _SMALLEST_LOAD, _LARGEST_LOAD = 30, 5, 1500
 _FRIGID = 15
+_BREAKS = (*CLAUSE, "cell", "value")
 
 
 def mark_flaws(claims: dict[str, list[Claim]], page: Page, is_meter: bool) -> None:
@@ -34,6 +35,8 @@ def _flaw_of_temperature(claim: Claim, claims: dict[str, list[Claim]], page: Pag
         return "stands far from any label"
     if value.form == "number" and 0 <= Decimal(value.text) < _FRIGID and claim.cost > 0.5:
         return "is very cold, and has no unit or label beside it"
+    if 0 < Decimal(value.text) < 1:
+        return "is a fraction of a degree"
     has_a_whole_gravity = any(gravity.value.is_whole for gravity in claims["gravity_api"])
     if value.form == "number" and Decimal(value.text) * 2 % 1 and (is_unnamed or has_a_whole_gravity):
         return "looks more like a gravity"
@@ -50,6 +53,8 @@ def _flaw_of_temperature(claim: Claim, claims: dict[str, list[Claim]], page: Pag
 
 def _is_the_closings(claim: Claim, opening: Claim, closing: Claim, page: Page) -> bool:
     """Whether the opening gauge has an empty place where the closing gauge has this temperature."""
+    if claim.cue("close") < min(2, claim.cue("open")) and _names_an_opening_temperature(claim, page):
+        return True
     between = page.claims_in(closing.at + 1, claim.at)
     if not opening.at < closing.at < claim.at < closing.at + 9 or any(
         each.field in READINGS for each in between
@@ -74,6 +79,14 @@ def _is_the_closings(claim: Claim, opening: Claim, closing: Claim, page: Page) -
     )
     is_in_its_column = sum(token.text == "temp" or token.sort == "cell" for token in before) > 3
     return is_on_its_row or (is_in_its_column and not starts_its_row)
+
+
+def _names_an_opening_temperature(claim: Claim, page: Page) -> bool:
+    return any(
+        page.says(page.until(at, at - 3, _BREAKS) + 1, page.until(at, at + 3, _BREAKS), "open")
+        for at, token in enumerate(page.tokens)
+        if "temp" in token.cues and token.line != claim.line
+    )
 
 
 def _stands_apart(claim: Claim, page: Page) -> bool:

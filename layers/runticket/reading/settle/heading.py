@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from runticket.reading.attach.context import OTHER, PAPER, SEAL, SEALS, SERIAL, UNKNOWN
 from runticket.reading.attach.page import Claim, Page, among
@@ -128,6 +129,8 @@ def _misgiving(claim: Claim, rank: int, page: Page, scanner: Scanner) -> str | N
         return "is not labelled as one"
     if scanner.tickets.written(value.text):
         return None
+    if _follows_a_blank(claim, page):
+        return "is labelled as something else"
     if _YEAR.fullmatch(value.text) and claim.cost > 0.5:
         return "may be a year"
     has_a_loose_dash = any(
@@ -152,6 +155,16 @@ def _misgiving(claim: Claim, rank: int, page: Page, scanner: Scanner) -> str | N
         if is_said_in_parts and value.is_whole and not scanner.tickets.lengths
         else None
     )
+
+
+def _follows_a_blank(claim: Claim, page: Page) -> bool:
+    """As in "Run ticket ____  Our invoice M-2217"."""
+    start = page.until(claim.at - 1, claim.at - 9, ("line", "value")) + 1
+    is_blank = any(
+        "ticket" in token.cues and following.sort == "cell"
+        for token, following in pairwise(page.tokens[start : claim.at])
+    )
+    return is_blank and claim.cue("paper", "thing") < min(1.5, claim.cue("ticket"))
 
 
 def _has_an_empty_box(page: Page) -> bool:

@@ -17,6 +17,7 @@ Guess = tuple[str | None, str]
 
 _TALLEST_TANK_INCHES = 480
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_BARRELS = ("barrels", "gross", "count")
 _IN_A_PLACE = re.compile(r" in [A-Z][a-z]")
 _GAUGES = ("opening_gauge_in", "closing_gauge_in")
 _READINGS = (
@@ -208,13 +209,20 @@ class Leftovers:
         if (
             self._lacking("driver_bbl")
             and 40 <= size <= 1000
-            and (not value.is_whole or claim.cue("barrels", "gross", "count") < (4 if size >= 90 else 1.5))
+            and (not value.is_whole or self._is_called_barrels(claim, size))
         ):
             return "driver_bbl", "the driver's barrels"
         is_decimal = "." in self._page.plain.text[value.start : value.end] and size < 1000
         if is_decimal and (self._lacking(*REQUIRED[self._run.kind]) or self._is_among_readings(claim)):
             return None, "a reading"
         return None
+
+    def _is_called_barrels(self, claim: Claim, size: Decimal) -> bool:
+        if size < 90:
+            return claim.cue(*_BARRELS) < 1.5
+        following = self._page.tokens[claim.at + 1 : claim.at + 2]
+        is_aboard = any("count" in token.cues and token.text in ("on", "aboard") for token in following)
+        return claim.cue(*_BARRELS) < 4 or is_aboard
 
     def _is_among_readings(self, claim: Claim) -> bool:
         """Beside one on its line, or on a line of its own."""
