@@ -1,9 +1,11 @@
 import json
+import os
 import subprocess
 import sys
 
 import pytest
 
+from runticket.cli import ticket_files
 from tests.homes import scheduled, ticket, write_operator
 
 
@@ -77,6 +79,22 @@ def test_folders_are_walked_and_system_files_passed_over(cli, operator, inbox):
 def test_a_file_name_cannot_drive_the_terminal(cli, operator, inbox):
     (inbox / "a.txt").rename(inbox / "\x1b[2Ja.txt")
     assert "\x1b" not in cli("read", inbox, "--data", operator).out
+
+
+def test_a_named_file_that_may_not_be_read_is_a_doubt_and_stops_no_other(cli, operator, inbox, monkeypatch):
+    locked, content = inbox / "locked.txt", ticket_files.content
+    locked.write_text(ticket("5002"))
+
+    def refuse(file):
+        if file == str(locked):
+            raise PermissionError(13, "Permission denied")
+        return content(file)
+
+    # A file's mode would not stop root.
+    monkeypatch.setattr(os, "access", lambda path, *_: path != str(locked))
+    monkeypatch.setattr(ticket_files, "content", refuse)
+    results = lines(cli("read", locked, inbox / "a.txt", "--data", operator, "--json"))
+    assert [[doubt["code"] for doubt in result["doubts"]] for result in results] == [["unreadable_file"], []]
 
 
 def test_wrong_usage_and_bad_data_exit_2_with_the_cause(cli, operator, inbox):

@@ -84,7 +84,7 @@ def test_the_function_imports_nothing_of_the_command_line_or_the_local_server():
     script = "import sys; from runticket.review import api, gateway; api._resolver(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert "runticket.review.ticket_routes" in loaded.split()
-    assert not {"uvicorn", "typer", "rich", "PIL"} & set(loaded.split())
+    assert not {"uvicorn", "click", "rich", "PIL"} & set(loaded.split())
 
 
 def test_a_ticket_goes_by_presigned_link_through_the_workflow_and_is_confirmed(page, stack, data, http):

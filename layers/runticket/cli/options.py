@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
-PATH = click.Path(path_type=Path)
+# A ticket that may not be read is a doubt of its own, so click must not refuse the whole command for it.
+PATH = click.Path(path_type=Path, readable=False)
 
 paths = click.argument("paths", type=PATH, nargs=-1, required=True, help="Ticket files, or folders of them.")
 state = click.option("--state", type=PATH, metavar="DIR", help="The ledger's folder on this machine.")
