@@ -88,5 +88,7 @@ def test_the_openapi_document_describes_requests_and_replies(desk):
     schemas = document["components"]["schemas"]
     reply = confirm["responses"]["200"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
     assert {"id", "version", "net_bbl", "needs_review"} <= set(schemas[reply]["properties"])
+    # Pydantic marks two classes of one name so, and a generated client would inherit the marks.
+    assert not [name for name in schemas if "-" in name or name.startswith("runticket")]
     assert schemas["Confirmation"]["required"] == ["version"]
     assert all(operation["summary"] for path in document["paths"].values() for operation in path.values())

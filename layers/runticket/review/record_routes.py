@@ -42,7 +42,7 @@ class Seen(Closed):
     version: int
 
 
-class Batch(Closed):
+class CleanRecords(Closed):
     records: list[Seen] = Field(max_length=MAX_AT_ONCE)
 
 
@@ -59,7 +59,7 @@ class Total(BaseModel):
     without_volume: int = 0
 
 
-class Totals(Total):
+class MonthTotals(Total):
     leases: dict[str, Total] = {}
 
 
@@ -78,8 +78,8 @@ def list_records(
 
 
 @router.get("/api/totals", summary="A month's net barrels by lease, from consistent reads", tags=_TAGS)
-def totals(month: Annotated[str, Query(description="YYYY-MM")]) -> Totals:
-    whole = Totals()
+def totals(month: Annotated[str, Query(description="YYYY-MM")]) -> MonthTotals:
+    whole = MonthTotals()
     leases: dict[str, Total] = defaultdict(Total)
     for row in current().home.lists.month_records(month):
         entry = row.entry
@@ -123,7 +123,7 @@ def confirm(id: str, given: Confirmation) -> RecordJson:
 
 
 @router.post("/api/records/confirm", summary="Post many records that need no review", tags=_TAGS)
-def confirm_clean(given: Batch) -> Outcomes:
+def confirm_clean(given: CleanRecords) -> Outcomes:
     request = current()
     outcomes = request.home.decisions.confirm_clean(((r.id, r.version) for r in given.records), request.by)
     return Outcomes(
