@@ -190,9 +190,13 @@ class Decisions:
     def _sign(self, by: str, note: str, needed_for: str = "") -> Signature:
         if needed_for and not note.strip():
             raise RefusedError(f"{needed_for} takes a reason")
-        if len(note) > MAX_NOTE:
-            raise RefusedError(f"a note may have {MAX_NOTE} characters at most")
-        return Signature(by, stamp(self._ledger.clock), note.strip())
+        return Signature(by, stamp(self._ledger.clock), checked_note(note))
+
+
+def checked_note(note: str) -> str:
+    if len(note) > MAX_NOTE:
+        raise RefusedError(f"a note may have {MAX_NOTE} characters at most")
+    return note.strip()
 
 
 def _seen(draft: Draft, record_id: str, version: int) -> tuple[Ticket, Entry]:

@@ -7,7 +7,7 @@ from typing import Literal
 from runticket.codec import decode, encode
 from runticket.errors import ConflictError, RefusedError
 from runticket.ledger import keys
-from runticket.ledger.decisions import MAX_NOTE
+from runticket.ledger.decisions import checked_note
 from runticket.ledger.postings import Month
 from runticket.ledger.rows import TicketRow
 from runticket.ledger.store import Item, Key, put
@@ -117,9 +117,3 @@ def carried(books: Books, month: str, event: int) -> tuple[Blocker, ...]:
 def _carried_key(month: str, event: int, by: str, note: str) -> Key:
     """Of two people who close at once, the one who loses cannot overwrite the other's list."""
     return Key(keys.joined("CARRIED", month), keys.joined(f"{event:06}", by, note))
-
-
-def checked_note(note: str) -> str:
-    if len(note) > MAX_NOTE:
-        raise RefusedError(f"a note may have {MAX_NOTE} characters at most")
-    return note.strip()

@@ -8,9 +8,9 @@ from typing import get_args
 from runticket.clock import stamp
 from runticket.errors import ConflictError, NotFoundError, RefusedError, UsageError
 from runticket.ledger import keys
+from runticket.ledger.decisions import checked_note
 from runticket.ledger.tickets import Signature
 from runticket.monthend.books import Books, total
-from runticket.monthend.closing import checked_note
 from runticket.monthend.reconcile.causes import Causes
 from runticket.monthend.reconcile.findings import Finding, Findings, Result
 from runticket.monthend.reconcile.hauls import gather
