@@ -19,9 +19,13 @@ def build_reader(
     *,
     provider: "Provider | None" = None,
     budget: str | None = None,
+    rules: RulesReader | None = None,
 ) -> Reader:
-    """`provider` stands in for the one that the settings name. Each `budget` has its own daily count."""
-    rules = RulesReader(names)
+    """`provider` stands in for the one that the settings name. Each `budget` has its own daily count.
+
+    Pass the `rules` that split a file, and its text is not scanned again.
+    """
+    rules = rules or RulesReader(names)
     if settings.mode == "rules":
         return rules
 

@@ -141,9 +141,11 @@ class Home(ABC):
         return lru_cache(maxsize=2)(lambda snapshot: RulesReader(self._names(snapshot)))
 
     def _reader_for(self, snapshot: str) -> Reader:
+        rules = self._rules_for(snapshot)
         if self.settings.mode == "rules":
-            return self._rules_for(snapshot)
-        return build_reader(self.settings, self._names(snapshot), self.calls, provider=self.provider)
+            return rules
+        names = self._names(snapshot)
+        return build_reader(self.settings, names, self.calls, provider=self.provider, rules=rules)
 
     def _names(self, snapshot: str) -> Names:
         """Not through `operator`, since the parse function has no ledger."""
