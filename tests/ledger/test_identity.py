@@ -86,9 +86,10 @@ def test_two_carriers_may_use_one_number(home):
     assert len(entries(home)) == 2
 
 
-def test_a_number_spelt_another_way_is_the_same_number(home):
-    send(home, ticket(no="CB-05001"))
-    assert send(home, ticket(no="CB5001"), "export.txt").is_copy
+@pytest.mark.parametrize(("one", "other"), [("CB-05001", "CB5001"), ("05001-A", "5001-A")])
+def test_a_number_spelt_another_way_is_the_same_number(home, one, other):
+    send(home, ticket(no=one))
+    assert send(home, ticket(no=other), "export.txt").is_copy
 
 
 def test_the_same_gauges_under_another_number_are_a_suspected_duplicate(home):

@@ -10,7 +10,7 @@ from runticket.ledger import derivation
 from runticket.ledger.rechecks import drift, recheck_open
 from runticket.ledger.scheduled import unticketed
 from runticket.wiring.local import LocalHome
-from tests.homes import dispatch, entries, scheduled, send, ticket, write_operator
+from tests.homes import dispatch, entries, run, scheduled, send, ticket, write_operator
 
 
 def statuses(home):
@@ -77,6 +77,21 @@ def test_a_second_load_follows_the_first_in_whatever_order_they_arrive(home, tmp
     for index in order:
         send(home, loads[index], f"{index}.txt")
     assert [entry.record.status for entry in entries(home)] == ["ACCEPTED", "ACCEPTED"]
+
+
+@pytest.mark.parametrize("known_by", [{"no": "5001"}, {"no": "", "source": "first"}])
+def test_a_tank_is_missed_only_while_no_other_file_of_its_ticket_counts_it(home, known_by):
+    def doubts():
+        return [doubt.code for doubt in home.lists.ticket(first.id).open_doubts]
+
+    dispatch(home, scheduled(**known_by), scheduled(**known_by, tank="EL-3-T2", seal="S-100005"))
+    first = send(home, ticket(), "first.txt")
+    assert doubts() == ["dispatch_tank_not_read"]
+    other = run("EL-3-T2", closing="2' 0\"", off="S-100005", on="S-100006")
+    (second,) = send(home, ticket(runs=[other]), "second.txt").entries
+    assert doubts() == []
+    home.decisions.void(second.id, second.version, "ann", "not hauled")
+    assert doubts() == ["dispatch_tank_not_read"]
 
 
 @pytest.mark.parametrize("meanwhile", ["nothing", "new data", "the first load"])

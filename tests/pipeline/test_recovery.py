@@ -2,11 +2,14 @@ from unittest.mock import Mock
 
 import pytest
 
+from evals.faults.services import CopyingModel
 from runticket.errors import TransientError
 from runticket.ledger.revision import MAX_RUNS
 from runticket.pipeline.recovery import MAX_ATTEMPTS, MAX_STALLS
 from runticket.pipeline.status import status
 from runticket.reading import rules
+from runticket.reading.model.provider import ModelError
+from runticket.settings import Settings
 from tests.homes import dispatch, entries, run, scheduled, send, ticket, ticket_rows
 
 
@@ -49,7 +52,10 @@ def test_a_ticket_is_one_transaction_or_a_doubt(home, runs, recorded):
     assert ("too_many_runs" in [doubt.code for doubt in stored.doubts]) == (not recorded)
 
 
-def test_a_text_is_scanned_once_for_both_splitting_and_parsing(home, monkeypatch):
+@pytest.mark.parametrize("settings", [Settings(), Settings(model="copying", reader="cascade")])
+def test_a_text_is_scanned_once_for_both_splitting_and_parsing(home, monkeypatch, settings):
+    home.settings, home.provider = settings, CopyingModel()
+    vars(home).pop("parser", None)
     scan = Mock(wraps=rules.read_page)
     monkeypatch.setattr(rules, "read_page", scan)
     assert send(home, f"Sent from the truck\n{ticket()}").queue == "clean"
@@ -77,6 +83,22 @@ def test_the_sweeper_gives_up_in_time_and_retry_does_not(home, broken):
         retried += home.recovery.sweep()["uploads retried"]
     assert retried == MAX_ATTEMPTS - 1
     assert home.recovery.sweep(force=True) == {"uploads retried": 1}
+
+
+def test_days_spent_behind_the_cap_use_up_none_of_an_uploads_attempts(sqlite_home):
+    home, model = sqlite_home, Mock()
+    home.settings, home.provider = Settings(model="m"), model
+    dispatch(home, scheduled())
+    model.complete.side_effect = ModelError("cap", "the day's calls are used up")
+    send(home, ticket())
+    for _ in range(MAX_ATTEMPTS):
+        home.clock.advance(days=1)
+        assert home.recovery.sweep() == {"uploads retried": 1}
+    model.complete.side_effect = ModelError("rejected", "no such model")
+    for wait in ({"days": 1}, {"minutes": 15}):
+        home.clock.advance(**wait)
+        assert home.recovery.sweep() == {"uploads retried": 1}
+    assert [doubt.code for row in ticket_rows(home) for doubt in row.doubts] == ["model_rejected"]
 
 
 def test_uploads_between_attempts_do_not_keep_a_short_sweep_from_what_is_owed(sqlite_home, monkeypatch):

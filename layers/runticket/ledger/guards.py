@@ -8,12 +8,15 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from runticket.codec import decode
+from runticket.engine.seals import bare_serial
 from runticket.ledger import keys
 from runticket.ledger.draft import Draft
 from runticket.ledger.store import Item, Key, Span, Store
 from runticket.ledger.tickets import Entry, Ticket
 
 _TWINS_SEARCHED = 50
+# Twice the runs that one ticket may have. The bound keeps a much reused number cheap.
+_SAME_NUMBER_SEARCHED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +66,7 @@ def take(draft: Draft, key: Key, entry: Entry, held_before: bool) -> None:
 def copy_key(ticket_no: str | None, vessel: str | None, haul_date: str | None, kind: str) -> Key | None:
     if not (ticket_no and vessel and haul_date):
         return None
-    return Key(keys.joined("COPY", vessel, haul_date), keys.joined(_number(ticket_no), kind))
+    return Key(keys.joined("COPY", vessel, haul_date), keys.joined(bare_serial(ticket_no), kind))
 
 
 def claims(entry: Entry) -> dict[str, Key]:
@@ -77,11 +80,22 @@ def claims(entry: Entry) -> dict[str, Key]:
         if entry.haul_date:
             found["load"] = Key(keys.joined("LOAD", record.vessel, entry.haul_date), levels)
         if entry.ticket_no:
-            found["levels"] = Key(keys.joined("LEVELS", _number(entry.ticket_no)), levels)
+            found["levels"] = Key(_levels_partition(entry.ticket_no), levels)
         if record.seal_off and record.seal_on:
             seals = keys.joined(record.seal_off, record.seal_on)
             found["seals"] = Key(keys.joined("SEALS", record.vessel), seals)
     return {kind: key for kind, key in found.items() if key}
+
+
+def same_number(store: Store, ticket: Ticket) -> list[str]:
+    """The other tickets that have claimed a sale under its number. The list by number would lag."""
+    number = ticket.result.ticket_no
+    claimed = store.query(Span(_levels_partition(number)), _SAME_NUMBER_SEARCHED) if number else []
+    return [other for guard in claimed if (other := keys.ticket_of(guard.body)) != ticket.id]
+
+
+def _levels_partition(ticket_no: str) -> str:
+    return keys.joined("LEVELS", bare_serial(ticket_no))
 
 
 def _holder(ticket: Ticket, key: Key) -> Holder:
@@ -95,10 +109,3 @@ def _heir(store: Store, lapsed: str, key: Key, claimant: str) -> str | None:
         if stored and _holder(decode(Ticket, stored.body), key).live:
             return twin
     return None
-
-
-def _number(ticket_no: str) -> str:
-    """`CB-0118`, `cb 0118` and `CB118` are one number, however a form or a spreadsheet spells it."""
-    plain = "".join(filter(str.isalnum, ticket_no)).upper()
-    letters = plain.rstrip("0123456789")
-    return letters + plain[len(letters) :].lstrip("0")

@@ -10,7 +10,7 @@ from runticket.leasebook import LeaseBook
 from runticket.ledger import chain, keys
 from runticket.ledger.derivation import Deriver
 from runticket.ledger.draft import Draft, transact
-from runticket.ledger.guards import Twin, twins_span
+from runticket.ledger.guards import Twin, same_number, twins_span
 from runticket.ledger.in_force import OperatorData
 from runticket.ledger.lists import Lists
 from runticket.ledger.owed import OWED_SPANS, Owed, owed_key
@@ -127,8 +127,9 @@ class Ledger:
         if not item:
             return []
         owed = decode(Owed, item.body)
-        changed = [other for other in self._touched_by(owed) if self.recheck(other)]
         ticket = self.lists.ticket(ticket_id)
+        if changed := [other for other in self._touched_by(ticket, owed) if self.recheck(other)]:
+            ticket = self.lists.ticket(ticket_id)
         if owed.flag and ticket.needs_review and self._queue is not None:
             self._queue.send(self._message(ticket))
         # If the ticket has changed again, the newer note covers this one, and its writer pays it.
@@ -136,8 +137,11 @@ class Ledger:
             self.store.write([delete(item.key, item.revision)])
         return [*changed, *ticket.twins]
 
-    def _touched_by(self, owed: Owed) -> list[str]:
+    def _touched_by(self, ticket: Ticket, owed: Owed) -> list[str]:
         touched = [twin.ticket_id for twin in everything(self.store, [twins_span(owed.ticket_id)], Twin)]
+        if owed.links:
+            # Another file of the same ticket may be in doubt for lack of this one's tank.
+            touched += same_number(self.store, ticket)
         if owed.links and (owed.always_chained or self.operator.current().chains_loads):
             for link in owed.links:
                 visits = chain.followers(self.store, link, owed.ticket_id)
@@ -180,4 +184,11 @@ def _failure(source: Source, cause: str) -> tuple[TicketReading, TicketResult]:
 def _improves(arrived: Ticket, known: Ticket) -> bool:
     if not known.rereadable or arrived.failed:
         return False
-    return known.failed or not arrived.rereadable or arrived.source.part_key != known.source.part_key
+    if known.failed or arrived.source.part_key != known.source.part_key:
+        return True
+    # Another outage replaces the last, since its cause decides when the ticket is tried again.
+    return _outages(arrived) != _outages(known)
+
+
+def _outages(ticket: Ticket) -> set[str]:
+    return {doubt.code for doubt in ticket.reading.doubts if doubt.retryable}

@@ -46,6 +46,8 @@ class Receipt:
     cause: str = ""
     # It is in doubt because the day's model calls were used up.
     capped: bool = False
+    # The earlier attempts that ended so.
+    capped_attempts: int = 0
 
     @property
     def id(self) -> str:
@@ -55,6 +57,11 @@ class Receipt:
     def failure_id(self) -> str:
         """The ticket that shows this delivery while it has failed."""
         return keys.ticket_id(self.id, 1)
+
+    @property
+    def counted_attempts(self) -> int:
+        """Waiting for the cap says nothing against a file, so it uses up none of its attempts."""
+        return self.attempt - self.capped_attempts
 
     @property
     def finished(self) -> bool:
@@ -108,7 +115,12 @@ class Uploads:
             if receipt.attempt != seen.attempt or receipt.state == "done":
                 return receipt
             return replace(
-                receipt, state="waiting", attempt=seen.attempt + 1, attempted_at=stamp(self._clock)
+                receipt,
+                state="waiting",
+                attempt=seen.attempt + 1,
+                attempted_at=stamp(self._clock),
+                capped=False,
+                capped_attempts=receipt.capped_attempts + receipt.capped,
             )
 
         return self._update(seen.id, advance)

@@ -77,7 +77,8 @@ class Recovery:
         if receipt.capped:
             # Its turn comes on a later day, and a large load may need many days.
             return now.date() > attempted.date()
-        return receipt.attempt < MAX_ATTEMPTS and now - attempted >= FIRST_WAIT * 4 ** (receipt.attempt - 1)
+        attempts = receipt.counted_attempts
+        return attempts < MAX_ATTEMPTS and now - attempted >= FIRST_WAIT * 4 ** (attempts - 1)
 
     def _retries(self, receipts: list[Receipt], now: datetime, force: bool) -> Iterator[Task]:
         return (("uploads retried", partial(self._retry, receipt.id, now, force)) for receipt in receipts)
@@ -107,9 +108,9 @@ class Recovery:
         if receipt.state == "waiting":
             if not due or self.workflow.running(receipt):
                 return False
-            if receipt.attempt >= MAX_STALLS and not force:
+            if receipt.counted_attempts >= MAX_STALLS and not force:
                 self.recorder.fail_file(
-                    receipt.id, f"{receipt.attempt} attempts stopped before they finished"
+                    receipt.id, f"{receipt.counted_attempts} attempts stopped before they finished"
                 )
                 return False
         elif self.recorder.finish_if_answered(receipt) or not due:
