@@ -7,13 +7,14 @@ divide them, the one under which the whole ticket makes most sense is taken.
 from dataclasses import dataclass
 
 from runticket.reading.attach.columns import Layout, read_layout
-from runticket.reading.attach.context import TRAILING, UNKNOWN, Context, Evidence
+from runticket.reading.attach.context import TRAILING, UNKNOWN, Context
 from runticket.reading.attach.labels import is_one_label
 from runticket.reading.attach.meaning import meaning_of
 from runticket.reading.attach.page import Claim, Page
 from runticket.reading.attach.sections import read_sections
 from runticket.reading.attach.split_gauges import join_split_gauges
 from runticket.reading.attach.tokens import Token, tokenize
+from runticket.reading.attach.units import unit_after
 from runticket.reading.grammar.found import Value
 from runticket.reading.grammar.scanner import Scanner
 
@@ -41,9 +42,8 @@ _QUALIFIERS = frozenset(
         "fixture",
     }
 )
-_PLAIN_UNITS = ("minutes", "mins", "hours", "hrs", "miles", "lb", "lbs", "pounds", "mph")
 _TAKE_NO_WORDS = ("lease", "carrier", "date", "time")
-_AT, _BOTTOMS, _GROSS = frozenset({"at"}), frozenset({"bottoms"}), frozenset({"barrels", "gross"})
+_AT = frozenset({"at"})
 
 
 @dataclass(slots=True)
@@ -81,7 +81,7 @@ def _extended(
     """The cheapest reading up to this value, for each share of the words after it that it could take."""
     leading = [] if value in layout.settled or _is_a_subject(tokens, at) else _leading(tokens, at, layout)
     trailing = _trailing(tokens, at, value)
-    placed, unit = layout.evidence.get(value, []), _unit_after(tokens, at, value)
+    placed, unit = layout.evidence.get(value, []), unit_after(tokens, at, value)
     shaped = value.form in ("code", "number") and scanner.seals.resembles(value.text)
     leads = _leads_a_number(tokens, at)
     best: dict[int, _Path] = {}
@@ -119,23 +119,6 @@ def _is_a_subject(tokens: list[Token], at: int) -> bool:
     verb = tokens[at + 1 : at + 2]
     starts = at > 0 and tokens[at - 1].sort in ("comma", "stop") and tokens[at - 1].text != "?"
     return starts and bool(verb) and verb[0].text in ("is", "was") and verb[0].sort == "filler"
-
-
-def _unit_after(tokens: list[Token], at: int, value: Value) -> Evidence:
-    """Words after a value that outweigh any before it: "made it 161.6 gross", "found 5 inches of water"."""
-    following = tokens[at + 1 : at + 4]
-    if len(following) < 2 or following[0].sort not in ("cue", "filler"):
-        return []
-    if value.form == "inches" and following[0].text == "of":
-        return [(0.0, _BOTTOMS)] if any(token.cues & {"bottoms", "water"} for token in following[:2]) else []
-    if following[0].text in _PLAIN_UNITS and following[1].sort not in ("value", "colon", "cell"):
-        return [(0.0, following[0].cues)] if tokens[at - 1].sort != "cell" else []
-    is_gross = following[0].text == "gross" and following[1].sort in ("stop", "line")
-    return (
-        [(0.0, _GROSS)]
-        if is_gross and value.form == "number" and float(value.text) >= 90 and tokens[at - 1].sort != "line"
-        else []
-    )
 
 
 def _leads_a_number(tokens: list[Token], at: int) -> bool:

@@ -285,8 +285,12 @@ def _aligned(header: Line, line: Line) -> list[Cell | None]:
     if lines_up or line.cells[0].left > header.cells[0].right:
         return by_place
     rest = by_place[1:]
-    has_a_side = any(token.cues & _SIDES for token in line.cells[0].tokens) and not line.cells[0].values
-    if has_a_side and all(rest) and len({id(cell) for cell in rest}) == len(rest) and by_place[0] in rest:
+    first = line.cells[0]
+    has_a_side = (
+        any(token.cues & _SIDES for token in first.tokens) and not first.values and by_place[0] in rest
+    )
+    is_numbered = by_place[0] is None and len(first.tokens) == 1 and first.tokens[0].text in "123456789"
+    if (has_a_side or is_numbered) and all(rest) and len({id(cell) for cell in rest}) == len(rest):
         return [None, *rest]
     # Where the columns do not line up, as in OCR, a full row is taken in order, after a label if it has one.
     spare = len(line.cells) - len(header.cells)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from runticket.reading.attach.columns import Cell, Layout
 from runticket.reading.attach.tokens import Token
 from runticket.reading.grammar.found import Value
-from runticket.reading.grammar.gauges import total_inches
+from runticket.reading.grammar.gauges import FINER, total_inches
 from runticket.reading.vocabulary import MEASURED
 
 _LABELS_A_GAUGE = frozenset({"open", "close", "gauge", "feet", "bottoms", "fix", "struck", "hesitation"})
@@ -94,7 +94,7 @@ def _join(tokens: list[Token], at: int, feet: Value, layout: Layout) -> int:
     ):
         end, quarters = found
         inches += quarters if quarters < 1 else quarters / 4
-        lost |= quarters > 3
+        lost |= quarters > 3 or (quarters >= 1 and bool(FINER.search(_text(tokens[at], layout))))
     elif inches % 1 == 0:
         lost |= _has_a_quarter_column(tokens[at].line, layout)
     feet.text, feet.flaw = total_inches(Decimal(feet.text), inches)
@@ -142,7 +142,11 @@ def _part(tokens: list[Token], after: int, unit: str, layout: Layout) -> tuple[i
 
 def _has_inches_and_a_fraction(token: Token, layout: Layout) -> bool:
     """Two narrow columns, "05  1/4", are scanned as one number."""
-    return bool(_MIXED.fullmatch(layout.lines[token.line].cells[0].plain.text, token.start, token.end))
+    return bool(_MIXED.fullmatch(_text(token, layout), token.start, token.end))
+
+
+def _text(token: Token, layout: Layout) -> str:
+    return layout.lines[token.line].cells[0].plain.text
 
 
 def _has_a_quarter_column(line: int, layout: Layout) -> bool:

@@ -62,6 +62,9 @@ def tokenize(scan: Scan, vocabulary: Vocabulary) -> list[Token]:
         # In "A10418 replaced A10417" the old seal follows. Alone as a label, it may mean either.
         if token.text == "replaced" and token.sort == "word" and tokens[at - 1].value:
             token.sort, token.cues = "cue", vocabulary.cues("replacing")
+        # "A10418 (was A10417)".
+        if token.text == "was" and _is_between_codes(tokens, at) and scan.plain.text[token.start - 1] == "(":
+            token.sort, token.cues = "cue", vocabulary.cues("replacing")
         # A lone T or F is a temperature's label, but not in "T-71" or "J.T. Mabry".
         if (
             token.text in ("t", "f")
@@ -70,6 +73,11 @@ def tokenize(scan: Scan, vocabulary: Vocabulary) -> list[Token]:
         ):
             token.sort, token.cues = "word", NO_CUES
     return tokens
+
+
+def _is_between_codes(tokens: list[Token], at: int) -> bool:
+    beside = [each.value.form for each in (tokens[at - 1], *tokens[at + 1 : at + 2]) if each.value]
+    return beside == ["code", "code"]
 
 
 def _is_no_side(token: Token, following: Token, then: Token) -> bool:
@@ -109,6 +117,11 @@ def _punctuation(
     if text[0] == " ":
         if "-" in text:
             return "colon"
+        if len(text) < 4 and "/" in (
+            scan.words[start - 1],
+            scan.words[start + len(text) : start + len(text) + 1],
+        ):
+            return None
         indents = last is None or last.sort in ("line", "cell")
         return None if indents or (last and last.sort == "stop" and len(text) == 2) else "cell"
     if text in _ARROWS and _ends_a_label(tokens):

@@ -49,6 +49,7 @@ _IN_PARTS = re.compile(
 _PARTS_LEGEND = re.compile(
     r"m(?<!\wm)(?:o|onth|m)\b[\W\d]{1,16}(?:day|dd)\b|d(?<!\wd)ate\W{1,20}\d\d?[ |]{1,4}\d\d?[ |]{1,4}\d\d"
 )
+_DAY_FIRST_LEGEND = re.compile(r"\bdd?[-/.]mm?[-/.]y")
 _NO_YEAR = re.compile(rf"{ALONE}(?P<month>0?[1-9]|1[0-2])/(?P<day>[0-3]?\d)(?![\w/\"%]|\.\d)")
 _LOG_STAMP = re.compile(r"^ {0,8}((?:[01]\d|2[0-3])[0-5]\d)(?= |l |z |h )", re.M)
 _TIME = re.compile(
@@ -105,7 +106,9 @@ def unpacked(digits: str) -> Value:
 def _numeric(match: re.Match[str]) -> Value:
     if match["year"]:
         return _checked(match["year"], match["month"], match["day"], (match.start(), match.end("day")))
-    if int(match["m"]) <= 12:
+    if int(match["m"]) <= 12 and not _DAY_FIRST_LEGEND.search(
+        match.string, max(0, match.start() - 40), match.start()
+    ):
         return _checked(match["y"], match["m"], match["d"], match.span())
     value = _checked(match["y"], match["d"], match["m"], match.span())
     value.flaw = value.flaw or "is not written month first"

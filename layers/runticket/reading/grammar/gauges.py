@@ -58,13 +58,14 @@ _TENS_SAID_APART = re.compile(
     r"(?:gauge|open|opening|close|closing|top|bottom|was|is|at)[ ,:]+·([12])[ -]·\Z"
 )
 # A legend by which a bare third part is not in quarters.
-_FINER = re.compile(
-    r"\b(?:ft|feet)\W{1,3}in(?:ch|ches)?\W{1,3}(?:1/8|1/16|8ths|16ths|eighths|·?10ths|tenths)"
+FINER = re.compile(
+    r"\b(?:ft|feet)\W{1,8}in(?:ch|ches)?\W{1,8}(?:1/8|1/16|8ths|16ths|eighths|·?10ths|tenths)", re.I
 )
 _STRAY_MARK_AFTER = re.compile(
     r" ?(?:\"(?![\s,.]*$)|[a-z]?[a-z]\"|[lio]\d|\d[lio]|[?#]+ ?(?:\"|in\b))|-(?:\s|$)|[lio]\b"
 )
-_STRAY_MARK_BEFORE = re.compile(r"(?:(?<![a-z])'|\d ?ft\.?|\b[lio]\d?'|[?#]) ?\Z")
+_PART_IN_WORDS = re.compile(r" (?:and|&) (?:an? )?(?:half|qtr|quarter|inch|eighth)\b")
+_STRAY_MARK_BEFORE = re.compile(r"(?:(?<![a-z])'|foot(?: and)? ·?|\d ?ft\.?|\b[lio]\d?'|[?#]) ?\Z")
 
 
 def find_marked_gauges(sheet: Sheet) -> None:
@@ -79,7 +80,7 @@ def find_bare_gauges(sheet: Sheet) -> None:
     sheet.find_at_digits(
         _DASHED, lambda match: _gauge(match, "pair" if "-" not in match["joint"] else "gauge")
     )
-    if len(sheet.values) > before and _FINER.search(sheet.rest):
+    if len(sheet.values) > before and FINER.search(sheet.rest):
         for value in sheet.values[before:]:
             value.flaw = "may not be in quarter-inches"
     sheet.find_at_digits(_INCHES_BY_DIGIT, lambda match: _gauge(match, "inches"))
@@ -115,6 +116,8 @@ def _gauge(match: re.Match[str], form: Form) -> Value:
     if extra >= 1:
         flaw = "has a fraction of a whole inch or more"
     if _STRAY_MARK_AFTER.match(match.string, match.end()) and not (parts.get("mark") or parts.get("last")):
+        flaw = "seems to have lost a part"
+    if _PART_IN_WORDS.match(match.string, match.end()):
         flaw = "seems to have lost a part"
     return Value(form, text, match.start(), match.start() + len(match[0].rstrip(".")), flaw)
 
@@ -166,6 +169,6 @@ def _inches_only(match: re.Match[str]) -> Value | None:
     if not (match["mark"] or match["last"]) or not (match["inches"] or match["fraction"]):
         return None
     value = _gauge(match, "inches")
-    if _STRAY_MARK_BEFORE.search(match.string, max(0, match.start() - 7), match.start()):
+    if _STRAY_MARK_BEFORE.search(match.string, max(0, match.start() - 11), match.start()):
         value.flaw = "seems to have lost its feet"
     return value

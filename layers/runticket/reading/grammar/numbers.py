@@ -18,7 +18,8 @@ _UNITS: dict[Form, str] = {
 _NUMBER = re.compile(
     r"(?=[-.\d])(?:(?<![\w/.])(?<!\d:)|(?<=\d/)|(?<=[a-z°%][/.])|(?<=\x00/))(?=[-.\d])"
     r"(?P<minus>(?<![^\s:=(|])-(?=\.?\d))?"
-    rf"(?:(?P<alone>{_FRACTION})|(?P<groups>(?<=·)(?:\d\d?[ -]·){{1,3}}(?=\d{{1,2}}(?![\d/]|st|nd|rd|th)))?"
+    rf"(?:(?P<alone>{_FRACTION})(?:ths?\b)?"
+    r"|(?P<groups>(?<=·)(?:\d\d?[ -]·){1,3}(?=\d{1,2}(?![\d/]|st|nd|rd|th)))?"
     r"(?P<digits>\d{1,3}(?:,\d{3}){1,2}(?![\d,])(?:\.\d{1,4})?|(?<!,)\d{1,3},\d\d?(?![\d,./'\"-])|\d{1,9}"
     r"(?:\.\d{1,6})?|(?<![a-z])\.\d{1,6})"
     rf"(?:(?:-|{GAP}{{1,2}}(?:(?:and|&){GAP}{{1,3}})?)(?P<fraction>{_FRACTION}))?)"
@@ -34,7 +35,7 @@ _SEDIMENT_FOLLOWS = re.compile(r" (?:on the |of )?(?:b ?s|grind|shake)")
 _BELOW_ZERO = re.compile(r"(?:minus|negative) ·?\Z")
 _BOUND = re.compile(r"(?:<=?|less than|more than|at least|between|\d/\d+ +of|ths? +of) ?·?\Z")
 _RANGE_OR_GAP = re.compile(
-    r"-\d*\.?\d+(?![\w/-])|\?|[.,][?#x]|\.\d| or ·?\.?\d|[ -]?(?:something|ish)\b| below\b"
+    r"-\d*\.?\d+(?![\w/-])|\?|(?<=%)\+|[.,][?#x]|\.\d| or ·?\.?\d|[ -]?(?:something|ish)\b| below\b"
 )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from runticket.reading.attach.context import GAUGE, GAUGES, OTHER, READINGS, SEAL, TEMPERATURE, UNKNOWN
-from runticket.reading.attach.page import CLAUSE, Claim, Page
+from runticket.reading.attach.page import CLAUSE, Claim, Page, among
 from runticket.reading.attach.tokens import Token
 from runticket.reading.settle.doubts import Doubts
 from runticket.reading.vocabulary import MEASURED
@@ -126,6 +126,8 @@ class Corrections:
         live = [claim for claim in claims if value_of(claim) not in withdrawn]
         if not live or len({value_of(claim) for claim in live}) > (1 if claims[0] not in live else 2):
             return None
+        if claims[0] in live and self._takes_back_another_runs(claims):
+            return None
         new = next(claim for claim in live if value_of(claim) == value_of(live[-1]))
         old = [claim for claim in claims if value_of(claim) != value_of(new)]
         stands_last = all(value_of(claim) == value_of(new) for claim in live[live.index(new) :])
@@ -137,6 +139,11 @@ class Corrections:
             return None
         self._followed += [(claim.at - _REACH, claim.at + _REACH) for claim in claims]
         return new
+
+    def _takes_back_another_runs(self, claims: list[Claim]) -> bool:
+        quoted = {(claim.field, claim.value.text) for claim in claims if self.is_withdrawn(claim)}
+        others = (claim for claim in self._page.claims[:_MOST_CLAIMS] if claim not in claims)
+        return any((claim.field, claim.value.text) in quoted for claim in others)
 
     def _is_announced(self, new: Claim, old: list[Claim]) -> bool:
         """Whether a correction's words lead to this value, with no value of another field between."""
@@ -186,7 +193,8 @@ class Corrections:
         """As in "P.S. I copied the closing gauge wrong. It is ...". BS&W and seals are never changed so."""
         is_measured = new.field in (*GAUGES, "temp_f", "gravity_api", "gravity_temp_f")
         near = range(max(0, new.at - 25), min(len(self._tokens), new.at + 8))
-        return is_measured and new.cost < 4 and any(map(self._admits, near))
+        has_one_run = len({each.value.text for each in among(self._page.claims, "seal_on", "seal_off")}) < 3
+        return is_measured and has_one_run and new.cost < 4 and any(map(self._admits, near))
 
     def _admits(self, at: int) -> bool:
         """ "I copied it wrong" does. "Call if something's wrong" does not."""

@@ -1,5 +1,6 @@
 """Reasons to distrust a value that show only beside the rest of its run."""
 
+import re
 from decimal import Decimal
 from itertools import pairwise, takewhile
 
@@ -9,6 +10,10 @@ from runticket.reading.grammar.gauges import total_inches
 
 _TALLEST_FEET, _SMALLEST_LOAD, _LARGEST_LOAD = 30, 5, 1500
 _FRIGID = 15
+_LEAST_SEDIMENT = Decimal("0.01")
+_OTHER_SCALES = frozenset({"fraction", "frac", "tenths", "10ths", "ratio"})
+_BOUND = re.compile(r"(?:>=?|\b(?:over|above|under|below) ·?)\Z")
+_BACKWARD_LEGEND = re.compile(r" ?\((?:sample|obs|close|closing|end|on|new) ?/")
 _BREAKS = (*CLAUSE, "cell", "value")
 
 
@@ -24,6 +29,12 @@ def mark_flaws(claims: dict[str, list[Claim]], page: Page, is_meter: bool) -> No
         barrels = Decimal(claim.value.text)
         is_likely = not barrels or _SMALLEST_LOAD <= barrels <= _LARGEST_LOAD
         flaws.append((claim, None if is_likely else "may have lost its decimal point"))
+    flaws += [
+        (claim, "is followed by a legend that gives another order")
+        for field in (CLOSING, "temp_f", "gravity_temp_f", "seal_on")
+        for claim in claims[field]
+        if _BACKWARD_LEGEND.match(page.plain.lower, claim.value.end)
+    ]
     for claim, flaw in flaws:
         claim.value.flaw = claim.value.flaw or flaw
 
@@ -99,6 +110,16 @@ def _stands_apart(claim: Claim, page: Page) -> bool:
 def _flaw_of_sediment(claim: Claim, page: Page) -> str | None:
     """BS&W is mostly a fraction of one percent, so a whole number needs to be plainly one."""
     value = claim.value
+    label = [
+        token.text
+        for token in page.tokens[page.until(claim.at - 1, claim.at - 5, ("line", "value")) + 1 : claim.at]
+    ]
+    if _is_the_sediment_alone(claim, page):
+        return "may leave out the water, which is given apart"
+    if 0 < Decimal(value.text) < _LEAST_SEDIMENT or not _OTHER_SCALES.isdisjoint(label):
+        return "may not be a percentage"
+    if value.form == "percent" and _BOUND.search(page.plain.lower, max(0, value.start - 8), value.start):
+        return "is not one exact figure"
     if not value.is_whole or value.text == "0":
         return None
     start = page.plain.span(value.start, value.end)[0]
@@ -108,6 +129,19 @@ def _flaw_of_sediment(claim: Claim, page: Page) -> str | None:
         len(value.text) > 1 or before_a_word or (claim.cost >= TRAILING and int(value.text) > 3)
     )
     return "may have lost its decimal point" if after_a_dot or is_bare or value.text[0] == "0" else None
+
+
+def _is_the_sediment_alone(claim: Claim, page: Page) -> bool:
+    index = page.index(claim)
+    return _word_before(claim, page) in ("sediment", "sed", "bs", "solids") and any(
+        each.value.form in ("number", "percent") and _word_before(each, page) in ("water", "w", "h2o")
+        for each in page.claims[max(0, index - 1) : index + 2]
+    )
+
+
+def _word_before(claim: Claim, page: Page) -> str:
+    words = [token for token in page.tokens[max(0, claim.at - 3) : claim.at] if token.sort in ("cue", "word")]
+    return page.plain.lower[words[-1].start : words[-1].end] if words else ""
 
 
 def _is_said_by_digit(claim: Claim, page: Page) -> bool:

@@ -22,10 +22,27 @@ _RELATIVE = re.compile(
     r"\b(?:(?P<today>today|this (?:morning|afternoon|evening|am\b)|(?:to|2|·2 ?)ni(?:ght|te)|"
     r"(?:an|half) hour ago|i(?:'m| am) (?:leaving|pulling out)|just "
     r"(?:now|loaded|pulled|got|finished|hauled|picked|left|came off|took|ran))"
-    rf"|(?P<vague>day before yesterday|last (?:night|week)|days? ago|other day)|(?P<yesterday>yesterday)|"
+    rf"|(?P<vague>day before yesterday|last (?:night|nite|week)|days? ago|other day"
+    r"|(?:hauled|loaded|pulled|picked up)(?: it)? "
+    r"(?:on the ·?\d\d?[a-z]{2}\b(?! day| of)|(?:on )?(?:mon|tues?|wed|thurs?|fri|sat|sun)\b))"
+    rf"|(?P<yesterday>yest(?:erday|\b))|"
     rf"(?P<weekday>{'|'.join(_WEEKDAYS)})day)"
 )
-_RELATIVE_HINTS = ("day", "this ", "night", "nite", "ago", "just ", "last week", "leaving", "pulling")
+_RELATIVE_HINTS = (
+    "day",
+    "this ",
+    "night",
+    "nite",
+    "ago",
+    "just ",
+    "last week",
+    "leaving",
+    "pull",
+    "yest",
+    "hauled",
+    "loaded",
+    "picked",
+)
 _OF_A_HAUL = re.compile(
     r"\b(?:haul|load|pull|pick|ran\b|run\b|ticket|took|got\b|sold|off\b|barrels|bbl|finish|came off"
     r"|just left|leaving)"
@@ -74,7 +91,8 @@ def settle_haul_date(page: Page, chooser: Chooser, doubts: Doubts) -> Reading | 
         if claim.value.text < chosen.value.text:
             doubts.two_values("haul_date", chosen, claim)
     is_before_the_message = sent and all(chosen.value.text < claim.value.text for claim in sent)
-    said = [] if hauled or is_before_the_message else list(_said_of_the_haul(page, dates))
+    is_today = page.plain.lower.endswith(("today is ", "today's date is "), 0, chosen.value.start)
+    said = [] if (hauled and not is_today) or is_before_the_message else list(_said_of_the_haul(page, dates))
     meant = {_counted_back(date, each) for each in said for date in (chosen, *sent[:5])}
     if meant and datetime.date.fromisoformat(chosen.value.text) not in meant:
         doubts.unclear("haul_date", chosen, _NOT_THE_HAUL)

@@ -27,6 +27,7 @@ _JOINED_AFTER = re.compile(r"[/._]([A-Z\d]{1,6})\b")
 _YEAR = re.compile(r"19\d\d|20[0-3]\d")
 _PHONE = re.compile(r"\d{3}-\d{4}|555\d{4}|\d{10}|20[23]\d[01]\d[0-3]\d")
 _NAME = re.compile(r"[A-Z][\w.'&,-]*(?: [A-Z&\d][\w.'&-]*){0,5}")
+_ANOTHER_STOP = re.compile(r"(?:next stop|previous stop|, came from)\W{1,3}(?:is )?(?:the )?\Z")
 _BOUND_FOR = re.compile(
     r"\b(?:next|head(?:ed|ing)|going|on (?:my|the) way|over|past|then|dest\w*|deliver\w*|unload\w*|drop"
     r"|purchaser|connection)\b[^.\n,]{0,16}\Z"
@@ -325,8 +326,11 @@ def lease(page: Page, runs: list[Tank], scanner: Scanner, chooser: Chooser) -> C
     if len({claim.value.text for claim in listed}) > 1:
         # A tank named in full leaves nothing for the lease to settle.
         homes = {scanner.known.lease_of.get(run.name.value.text) if run.name else None for run in runs}
-        if len(homes) == 1 and None not in homes:
+        if len(homes) == 1 and None not in homes and len(runs) == len({run.name for run in runs}):
             listed = [claim for claim in listed if claim.value.text in homes] or listed
+    for value in (claim.value for claim in listed):
+        if _ANOTHER_STOP.search(page.plain.lower, max(0, value.start - 20), value.start):
+            value.flaw = "may be another stop of the truck's"
     written = next(_captioned(page, "lease", needs_a_mark=True), None)
     return chooser.choose("lease_id", listed or claims[:1] or ([written] if written else []))
 

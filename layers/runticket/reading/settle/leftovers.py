@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from runticket.reading.attach.context import GAUGE, METRIC, SEAL, STOCK, TEMPERATURE, UNKNOWN
-from runticket.reading.attach.page import Claim, Page
+from runticket.reading.attach.page import CLAUSE, SENTENCE, Claim, Page
 from runticket.reading.grammar.codes import Shapes
 from runticket.reading.settle.corrections import Corrections
 from runticket.reading.settle.doubts import Doubts
@@ -18,6 +18,7 @@ Guess = tuple[str | None, str]
 _TALLEST_TANK_INCHES = 480
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _BARRELS = ("barrels", "gross", "count")
+_FINER = ("eighths", "8ths", "sixteenths", "16ths", "num", "numerator")
 _IN_A_PLACE = re.compile(r" in [A-Z][a-z]")
 _GAUGES = ("opening_gauge_in", "closing_gauge_in")
 _READINGS = (
@@ -83,9 +84,9 @@ class Leftovers:
 
     def _may_be_the_load(self, claim: Claim) -> bool:
         """Barrels that a nearby word, such as "last" or "made", gave to something else."""
-        is_barrels = (
-            claim.value.form == "number" and not claim.value.is_whole and 90 < Decimal(claim.value.text) < 700
-        )
+        value = claim.value
+        is_a_figure = not value.is_whole or self._follows(claim, "made")
+        is_barrels = value.form == "number" and is_a_figure and 90 < Decimal(value.text) < 700
         return is_barrels and bool(self._lacking("driver_bbl")) and claim.cue("open", "close") > 1.5
 
     def _lacking(self, *fields: str) -> str | None:
@@ -127,6 +128,8 @@ class Leftovers:
         """As inches or quarters do that a line's end or an "uh" has parted from their gauge."""
         between = self._page.tokens[gauge.at + 1 : claim.at]
         is_relabelled = any(token.sort == "cue" and not token.cues & {"inch", "quarter"} for token in between)
+        if gauge.field in _GAUGES and any(token.text in _FINER for token in between[-3:]):
+            return bool(Decimal(claim.value.text))
         if gauge.field in _GAUGES and claim.cue("quarter") < 1.5 and 0 < Decimal(claim.value.text) < 4:
             return Decimal(gauge.value.text) % 1 == 0
         if (
@@ -160,10 +163,32 @@ class Leftovers:
         )
 
     def _guess(self, claim: Claim) -> Guess | None:
-        value = claim.value
         before = self._neighbour(claim, -1)
         if before and self._page.is_twin(before, claim):
             return before.field, f"another {FIELDS[before.field].label}"
+        if before and before.field == "temp_f" and self._follows(claim, "middle", "mid"):
+            return "temp_f", "the temperature at the middle of the oil"
+        if self._may_be_another_tank(claim):
+            return "tank_id", "another tank"
+        return self._guess_by_kind(claim)
+
+    def _follows(self, claim: Claim, *words: str) -> bool:
+        return any(token.text in words for token in self._page.tokens[max(0, claim.at - 2) : claim.at])
+
+    def _may_be_another_tank(self, claim: Claim) -> bool:
+        """As the 2 is in "tank 3, sorry, 2" and "tank 3 was locked so I took 2"."""
+        page = self._page
+        tank = page.claims[page.index(claim) - 1]
+        if tank.field != "tank_id" or not claim.value.is_whole or len(claim.value.text) > 1:
+            return False
+        is_last = all(
+            token.sort in CLAUSE or "open" in token.cues for token in page.tokens[claim.at + 1 : claim.at + 2]
+        )
+        is_near = page.until(claim.at, claim.at - 9, SENTENCE) < tank.at < claim.at
+        return is_last and is_near and page.says(claim.at - 2, claim.at, "fix", "hesitation", "haul")
+
+    def _guess_by_kind(self, claim: Claim) -> Guess | None:
+        value = claim.value
         if claim.field == SEAL and not (
             self._seals.resembles(value.text)
             or claim.cue("seal") < 1.5
@@ -222,7 +247,7 @@ class Leftovers:
             return claim.cue(*_BARRELS) < 1.5
         following = self._page.tokens[claim.at + 1 : claim.at + 2]
         is_aboard = any("count" in token.cues and token.text in ("on", "aboard") for token in following)
-        return claim.cue(*_BARRELS) < 4 or is_aboard
+        return claim.cue(*_BARRELS) < 4 or claim.cue("haul") < 0.3 or is_aboard
 
     def _is_among_readings(self, claim: Claim) -> bool:
         """Beside one on its line, or on a line of its own."""

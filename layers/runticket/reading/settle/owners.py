@@ -42,6 +42,7 @@ class Owners:
             carry_labels_along(page.claims)
             self._by_lists()
             self._by_ordinal()
+            self._by_names_after()
             self._by_row_or_clause()
             self._by_line_number()
             self._by_closing_names()
@@ -88,6 +89,23 @@ class Owners:
                 is_whose = tokens[at - 1].text in ("the", "on", "for")
                 if place < len(tanks) and is_whose and stands_alone and not tokens[at].cues & MEASURED:
                     self._give([claim], tanks[place])
+
+    def _by_names_after(self) -> None:
+        """Where like values each have their tank after them: "BS&W 0.2 (tank 2), 0.35 (tank 3)"."""
+        page, mentions = self._page, set(self._mentions)
+        for last in self._mentions:
+            pairs: list[tuple[Claim, Claim]] = []
+            index = page.index(last)
+            ends_a_sentence = all(token.sort in SENTENCE for token in page.tokens[last.at + 1 : last.at + 2])
+            while ends_a_sentence and index > 0 and page.claims[index] in mentions:
+                claim, mention = page.claims[index - 1 : index + 1]
+                is_alike = claim.field == (pairs[0][0] if pairs else claim).field and claim.field in READINGS
+                if not is_alike or page.until(claim.at, claim.at + 5, CLAUSE) < mention.at:
+                    break
+                pairs.append((claim, mention))
+                index -= 2
+            for claim, mention in pairs if len(pairs) > 1 else ():
+                self._give([claim], mention)
 
     def _by_row_or_clause(self) -> None:
         """A table's row belongs to its tank, and "70 on tank 2" to tank 2, wherever the name stands."""

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from runticket.reading.attach.context import GAUGE, GAUGES, OPENING, READINGS, TESTS
-from runticket.reading.attach.page import CLAUSE, LINE, SENTENCE, Claim, Page
+from runticket.reading.attach.page import CLAUSE, LINE, SENTENCE, Claim, Page, among
 from runticket.reading.settle.mentions import Tank
 
 
@@ -19,6 +19,9 @@ def standing_mentions(mentions: list[Claim], page: Page) -> dict[Claim, list[Cla
             or len(page.layout.lines[mention.line].cells[0].tokens) > 2
         )
         announced = (mention.line in headed and has_an_entry) or _is_in_a_list(mention, page)
+        if aside := _in_brackets(mention, page):
+            standing[mention] = page.claims_in(mention.at + 1, aside)
+            continue
         for breaks in (LINE, SENTENCE, CLAUSE):
             end = page.until(mention.at, limit, breaks)
             claims = page.claims_in(mention.at + 1, end)
@@ -79,10 +82,25 @@ def is_an_aside(mention: Claim, last_reading: int, page: Page) -> bool:
     return has_words and (mention.at > last_reading or has_its_own_entry)
 
 
+def _in_brackets(mention: Claim, page: Page) -> int | None:
+    """Where an aside such as "(tank 1 not hauled)" ends."""
+    text, value = page.plain.lower, mention.value
+    end = text.find(")", value.end, value.end + 40)
+    if end < 0 or not text.endswith(("(", "(tank "), 0, value.start):
+        return None
+    after = page.token_before(end) + 1
+    return after if page.says(mention.at, after, "standing") else None
+
+
 def _is_in_a_list(mention: Claim, page: Page) -> bool:
     """Whether its sentence is all about standing tanks, as in "Standing: T1 5-6-0, T3 9-1-0"."""
     start, end = page.around(mention.at, 60)
     if not page.says(start, end, "standing"):
+        return False
+    if page.plain.text.startswith(" (", mention.value.end) and among(
+        page.claims_in(mention.at + 1, end), "tank_id"
+    ):
+        # The words in "Tank 3 (tank 1 not hauled)" are about the other.
         return False
     hauled = (token for token in page.tokens[start:end] if token.cues & {"sold", "haul"})
     if any("standing" not in token.cues and token.text not in ("today", "this") for token in hauled):

@@ -118,9 +118,7 @@ def _share_out_totals(runs: list[Tank]) -> None:
     own = [float(claim.value.text) for run in runs for claim in run.claims if claim.field == "driver_bbl"]
     for run, claim in totals:
         is_its_own = (
-            len(runs) == 1
-            or len(totals) == len(runs)
-            or float(claim.value.text) < 1.3 * max(own, default=170)
+            len(runs) == 1 or len(totals) == len(runs) or float(claim.value.text) < 1.3 * max(own, default=0)
         )
         if is_its_own and not any(each.field == "driver_bbl" for each in run.claims):
             claim.field = "driver_bbl"

@@ -38,7 +38,8 @@ def _is_said_of_both(claim: Claim, page: Page) -> bool:
     named = page.says(start, end, "sample") and page.says(start, end, "tank", "oil")
     following = [token.text for token in page.tokens[claim.at + 1 : end]]
     is_joined = following[:3] in (["tank", "and", "sample"], ["sample", "and", "tank"])
-    return is_joined or (named and page.says(claim.at, end, "both", "same"))
+    is_denied = "no" in following or page.says(claim.at, end, "elsewhere", "gauge", "blank")
+    return is_joined or (named and not is_denied and page.says(claim.at, end, "both", "same"))
 
 
 def _find_a_sample_told_first(claims: list[Claim], page: Page) -> None:

@@ -38,7 +38,7 @@ _OPENING_SLASH, _CLOSING_SLASH = re.compile(r"/(?<= /)(?=[\w.])(?!4\b)"), re.com
 _IN_ANGLES = re.compile(r"<([^<>\n]{1,200})>")
 # An empty box and the choice after it. Where boxes follow their choices, a line ends with one.
 _UNTICKED = re.compile(
-    r"(?:\[ \]|\( \)|[☐□]) [A-Za-z-]{1,16}(?: [a-z]{1,10})?(?![^\n]{0,120}[\])☐□☒☑] *$)", re.M
+    r"(?:\[ \]|\( \)|[☐□]) (?:[A-Za-z-]{1,16}(?: [a-z]{1,10})?|\d\b)(?![^\n]{0,120}[\])☐□☒☑] *$)", re.M
 )
 _CELL = {mark: re.compile(rf' *"(?:[^"]|"")*" *(?=[{mark}]|$)|[^{mark}]*') for mark in ",;|"}
 _MANY_WORDS = re.compile(r"\w(?: \w+){5}")
