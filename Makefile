@@ -9,6 +9,9 @@ OFFLINE := AWS_ACCESS_KEY_ID=testing AWS_SECRET_ACCESS_KEY=testing AWS_EC2_METAD
 CDK := PATH="$(CURDIR)/$(BIN):$$PATH" CDK_DISABLE_CLI_TELEMETRY=true CDK_DISABLE_VERSION_CHECK=true \
 	$(BIN)/npx --yes aws-cdk@2.1146.1
 
+# An editable install leaves the package without bytecode, and some machines never write any.
+COMPILE := $(BIN)/python -m compileall -q layers
+
 .PHONY: setup demo local test lint faults burst bench figures synth bootstrap deploy destroy lock
 
 setup: $(READY)
@@ -18,6 +21,7 @@ $(READY): requirements.lock pyproject.toml
 	$(BIN)/python -m pip install --quiet "$$(grep '^uv==' requirements.lock)"
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.lock
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable .
+	$(COMPILE)
 	touch $@
 
 demo: setup
@@ -42,6 +46,7 @@ burst: setup
 	$(OFFLINE) $(BIN)/python -m evals.burst $(ARGS)
 
 bench: setup
+	$(COMPILE)
 	$(OFFLINE) $(BIN)/python -m evals.benchmarks $(ARGS)
 
 figures: setup
