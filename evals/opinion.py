@@ -11,7 +11,7 @@ from runticket.leasebook import open_folder
 from runticket.reading.attach.claims import read_page
 from runticket.reading.attach.context import OTHER
 from runticket.reading.grammar.scanner import Scanner
-from runticket.reading.opinion.features import features, sights
+from runticket.reading.opinion.features import View, features
 from runticket.reading.opinion.scorer import MEANINGS, WEIGHTS, Scorer
 from runticket.reading.rules import RulesReader
 from runticket.ticket.readings import TicketReading
@@ -57,12 +57,13 @@ def _labelled(text: str, reading: TicketReading, scanner: Scanner) -> Iterator[E
     by_start, used = {each.start: name for name, each in found}, {each.value for _, each in found}
     page = read_page(text, scanner)
     corrects = not page.cues.isdisjoint(("fix", "hesitation", "not", "struck"))
-    for claim, seen in sights(page):
+    view = View(page)
+    for claim in view.claims:
         meaning = by_start.get(page.plain.span(claim.value.start, claim.value.end)[0])
         # A value that is said again, or a slip that is then corrected, teaches nothing either way.
         may_be_a_slip = corrects and claim.field in MEANINGS[1:]
         if meaning or not (claim.value.text in used or may_be_a_slip):
-            yield [name for sight in seen for name in features(sight)], meaning or OTHER
+            yield [name for sight in view.sights(claim) for name in features(sight)], meaning or OTHER
 
 
 def train(taught: Iterable[Example]) -> str:

@@ -3,6 +3,7 @@
 from evals.opinion import examples, train
 from runticket.reading.attach.claims import read_page
 from runticket.reading.grammar.scanner import Scanner
+from runticket.reading.opinion.features import View
 from runticket.reading.opinion.scorer import MEANINGS, Scorer, likeliest, shipped
 from runticket.reading.rules import RulesReader
 from tests.reading.corpus import DATA
@@ -13,7 +14,8 @@ IN_ORDER = [*MEANINGS[1:]]
 
 
 def meanings(scorer):
-    return [likeliest(scores) for scores in scorer.score(read_page(ticket(), Scanner(NAMES))).values()]
+    view = View(read_page(ticket(), Scanner(NAMES)))
+    return [likeliest(scorer.score(view.sights(claim))) for claim in view.claims]
 
 
 def test_the_shipped_weights_name_each_value_of_a_plain_ticket():

@@ -17,7 +17,7 @@ from runticket.reading.settle.leftovers import Leftovers
 from runticket.reading.settle.mentions import Tank
 from runticket.reading.settle.recognition import tells_of_a_run
 from runticket.reading.settle.run import doubt_a_cancelled_ticket, doubt_twins, settle_run
-from runticket.reading.settle.second_opinion import doubt_where_the_scorer_differs
+from runticket.reading.settle.second_opinion import SecondOpinion
 from runticket.reading.settle.sides import settle_sides
 from runticket.reading.settle.tanks import hauled_tanks
 from runticket.reading.settle.temperatures import settle_temperatures
@@ -89,8 +89,7 @@ class RulesReader:
     def _settled(self, page: Page) -> TicketReading:
         scanner, doubts, corrections = self._scanner, Doubts(page), Corrections(page)
         chooser = Chooser(page, corrections, doubts)
-        # Before settling, which rewrites some values.
-        scores = (self._scorer or shipped()).score(page)
+        opinion = SecondOpinion(page, self._scorer or shipped())
         corrections.label_replacements()
         number = heading.ticket_number(page, scanner, chooser, doubts)
         tanks = hauled_tanks(page, scanner.known, corrections, doubts)
@@ -110,7 +109,7 @@ class RulesReader:
         doubt_repeated_lines(page, chooser.chosen | names, doubts)
         # It has learnt only tank runs, and would only repeat a doubt that is already raised.
         if not doubts.all() and all(run.kind == "tank" for run in runs):
-            doubt_where_the_scorer_differs(page, scores, chooser.chosen, len(runs), corrections, doubts)
+            opinion.doubt(chooser.chosen, len(runs), corrections, doubts)
         return TicketReading(fields, tuple(runs), doubts.all(), _READERS)
 
     def _heading(self, page: Page, tanks: list[Tank], chooser: Chooser, doubts: Doubts) -> dict[str, Reading]:

@@ -5,6 +5,7 @@ divide them, the one under which the whole ticket makes most sense is taken.
 """
 
 from dataclasses import dataclass
+from operator import itemgetter
 
 from runticket.reading.attach.columns import Layout, read_layout
 from runticket.reading.attach.context import TRAILING, UNKNOWN, Context
@@ -22,6 +23,7 @@ from runticket.reading.grammar.scanner import Scanner
 _STEP = {"cue": 0.25, "filler": 0.1, "word": 0.8, "slash": 0.3, "value": 0.4}
 _WORD_STEP = {"in": 0.1, "at": 0.1, "to": 0.1, "and": 1.0, "then": 1.0, "but": 1.5, "that's": 0.5}
 _BREAK = {"colon": 0.1, "comma": 0.9, "cell": 2.0, "stop": 2.6, "line": 2.6}
+_BREAK_AFTER_THE_LABEL = {"cell": 0.0, "colon": 0.0, "comma": 0.5, "line": 1.0, "stop": 1.6}
 _FURTHEST, _FURTHEST_TRAILING, _MOST_TRAILING = 6.0, 3.2, 4
 _SEEN_THROUGH = ("tank", "lease", "time")
 _NAMES = ("tank", "lease", "carrier", "date", "time")
@@ -43,6 +45,7 @@ _QUALIFIERS = frozenset(
     }
 )
 _TAKE_NO_WORDS = ("lease", "carrier", "date", "time")
+_COST = itemgetter(0)
 _AT = frozenset({"at"})
 
 
@@ -85,6 +88,7 @@ def _extended(
     shaped = value.form in ("code", "number") and scanner.seals.resembles(value.text)
     leads = _leads_a_number(tokens, at)
     best: dict[int, _Path] = {}
+    after = [(cost, tokens[place].cues) for cost, place in trailing]
     for path in paths:
         before = [
             (cost, tokens[place].cues or _AT)
@@ -93,9 +97,7 @@ def _extended(
         ]
         own = unit + before + placed
         for taken in range(len(trailing) + 1):
-            evidence = sorted(
-                own + [(cost, tokens[place].cues) for cost, place in trailing[:taken]], key=_cost
-            )
+            evidence = sorted(own + after[:taken], key=_COST)
             field, cost = meaning_of(Context(value, evidence, path.previous, shaped, leads))
             total = path.cost + cost + (_cost_of_parting(tokens, at, trailing[taken - 1][1]) if taken else 0)
             if taken not in best or total < best[taken].cost:
@@ -105,6 +107,8 @@ def _extended(
                 best[taken] = _Path(
                     total, free, previous, Claim(value, field, cost, evidence, at, tokens[at].line), path
                 )
+    if not trailing:
+        return [best[0]]
     cheapest = min(path.cost for path in best.values())
     # Taking more words can only be worth it while it lowers the cost or changes the meaning.
     kept = [best[0]]
@@ -150,16 +154,13 @@ def _cost_of_parting(tokens: list[Token], at: int, last_taken: int) -> float:
     return -0.15 if taken.cues & _QUALIFIERS or (following and following[0].sort == "line") else 0.01
 
 
-def _cost(found: tuple[float, object]) -> float:
-    return found[0]
-
-
 def _leading(tokens: list[Token], at: int, layout: Layout) -> list[tuple[float, int]]:
     """The cues before a value, back to the value before it, as cost and place."""
     found: list[tuple[float, int]] = []
     cost, pause, passed_a_word = 0.0, 0.0, False
     # A form's line under a label that the vocabulary lacks takes nothing from the lines above.
     has_own_label = passed_a_stamp = False
+    line, is_boxed = tokens[at].line, _is_boxed(tokens, at)
     for place in range(at - 1, max(-1, at - 40), -1):
         token = tokens[place]
         if (
@@ -170,20 +171,14 @@ def _leading(tokens: list[Token], at: int, layout: Layout) -> list[tuple[float, 
             if not passed_a_word and tokens[place + 1].sort == "slash":
                 found.append((0.2, place + 1))
             break
-        if (
-            token.line in layout.headers
-            and tokens[at].line in layout.rows
-            and len(layout.lines[token.line].cells) > 1
-        ):
-            break
-        if "blank" in token.cues and tokens[at].line != token.line:
+        if token.line != line and ("blank" in token.cues or _heads(token.line, line, layout)):
             break
         if token.sort == "line" and (has_own_label or (passed_a_stamp and tokens[place - 1].text != "?")):
             break
-        passed_a_stamp |= (
-            token.value is not None and token.value.form == "time" and tokens[place - 1].sort == "line"
-        )
-        has_own_label |= token.sort == "word" and _is_boxed(tokens, at) and token.line == tokens[at].line
+        if token.value and token.value.form == "time" and tokens[place - 1].sort == "line":
+            passed_a_stamp = True
+        if is_boxed and token.sort == "word" and token.line == line:
+            has_own_label = True
         if token.sort in _BREAK:
             pause = max(pause, _break_cost(token, passed_a_word))
             continue
@@ -196,6 +191,10 @@ def _leading(tokens: list[Token], at: int, layout: Layout) -> list[tuple[float, 
     return found
 
 
+def _heads(header: int, row: int, layout: Layout) -> bool:
+    return header in layout.headers and row in layout.rows and len(layout.lines[header].cells) > 1
+
+
 def _is_boxed(tokens: list[Token], at: int) -> bool:
     """A figure set off from its label and ending its cell, as on a form."""
     ends_the_line = at + 1 == len(tokens) or tokens[at + 1].sort in ("line", "cell")
@@ -205,7 +204,7 @@ def _is_boxed(tokens: list[Token], at: int) -> bool:
 def _break_cost(token: Token, inside_the_label: bool) -> float:
     if inside_the_label:
         return _BREAK[token.sort]
-    return {"cell": 0.0, "colon": 0.0, "comma": 0.5, "line": 1.0, "stop": 1.6}[token.sort]
+    return _BREAK_AFTER_THE_LABEL[token.sort]
 
 
 def _trailing(tokens: list[Token], at: int, value: Value) -> list[tuple[float, int]]:

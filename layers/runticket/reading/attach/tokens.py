@@ -25,11 +25,13 @@ _BREAKS: dict[str, Sort] = {
     "—": "colon",
 }
 _BREAKS |= {".": "stop", "!": "stop", ";": "stop", ",": "comma"}
+_ALWAYS = {mark: _BREAKS[mark] for mark in ",:=/;"}
 _ABBREVIATED_UNIT = re.compile(r"(?:in|ft|eg)\. (?:[a-z]|\()")
 _NEW_SENTENCE = re.compile(r"\. [A-Z][a-z ]")
 _SIDED = MEASURED | {"open", "close", "meter", "feet", "inch", "time", "count"}
 _ARROWS = frozenset({"->", "=>", ">", "→"})
 _SIDES = frozenset({"1st", "2nd", "on", "off"})
+_TWO_EDGED = _SIDES | {"replaced", "was", "t", "f"}
 _FILLER = frozenset({"filler"})
 NO_CUES: Cues = frozenset()
 
@@ -53,26 +55,28 @@ def tokenize(scan: Scan, vocabulary: Vocabulary) -> list[Token]:
     for at, token in enumerate(tokens):
         token.line = line
         line += token.sort == "line"
-        if (
-            token.text in _SIDES
-            and at + 2 < len(tokens)
-            and _is_no_side(token, tokens[at + 1], tokens[at + 2])
-        ):
-            token.sort, token.cues = "filler", NO_CUES
-        # In "A10418 replaced A10417" the old seal follows. Alone as a label, it may mean either.
-        if token.text == "replaced" and token.sort == "word" and tokens[at - 1].value:
-            token.sort, token.cues = "cue", vocabulary.cues("replacing")
-        # "A10418 (was A10417)".
-        if token.text == "was" and _is_between_codes(tokens, at) and scan.plain.text[token.start - 1] == "(":
-            token.sort, token.cues = "cue", vocabulary.cues("replacing")
-        # A lone T or F is a temperature's label, but not in "T-71" or "J.T. Mabry".
-        if (
-            token.text in ("t", "f")
-            and token.end - token.start == 1
-            and scan.plain.text[token.end : token.end + 1] in ("-", ".")
-        ):
-            token.sort, token.cues = "word", NO_CUES
+        if token.text in _TWO_EDGED:
+            _read_in_context(tokens, at, scan.plain.text, vocabulary)
     return tokens
+
+
+def _read_in_context(tokens: list[Token], at: int, text: str, vocabulary: Vocabulary) -> None:
+    token = tokens[at]
+    if token.text in _SIDES and at + 2 < len(tokens) and _is_no_side(token, tokens[at + 1], tokens[at + 2]):
+        token.sort, token.cues = "filler", NO_CUES
+    # The old seal follows in "A10418 replaced A10417" and "A10418 (was A10417)".
+    is_replaced = token.text == "replaced" and token.sort == "word" and tokens[at - 1].value
+    if is_replaced or (
+        token.text == "was" and text[token.start - 1] == "(" and _is_between_codes(tokens, at)
+    ):
+        token.sort, token.cues = "cue", vocabulary.cues("replacing")
+    # A lone T or F is a temperature's label, but not in "T-71" or "J.T. Mabry".
+    if (
+        token.text in ("t", "f")
+        and token.end - token.start == 1
+        and text[token.end : token.end + 1] in ("-", ".")
+    ):
+        token.sort, token.cues = "word", NO_CUES
 
 
 def _is_between_codes(tokens: list[Token], at: int) -> bool:
@@ -102,7 +106,7 @@ def _pieces(scan: Scan, vocabulary: Vocabulary) -> list[Token]:
             if found.lastindex:
                 for word in spell(written[start:end]):
                     tokens.append(Token("word", word, start, end))
-            elif sort := _punctuation(text := found[0], start, tokens, scan, vocabulary):
+            elif sort := _ALWAYS.get(text := found[0]) or _punctuation(text, start, tokens, scan, vocabulary):
                 tokens.append(Token(sort, "→" if ">" in text else text, start, end))
         if value:
             tokens.append(Token("value", value.text, value.start, value.end, value=value))
@@ -153,16 +157,17 @@ def _rejoined(tokens: list[Token], text: str, vocabulary: Vocabulary) -> list[To
         last = joined[-1] if joined else token
         if token.sort == "word" == last.sort and last.end + 1 == token.start:
             word = last.text + token.text
-            if word not in known and token.text in ("ing", "lng"):
+            if token.text in ("ing", "lng") and word not in known:
                 word = vocabulary.spell(text[last.start : last.end] + "ing")[0]
-            stand_alone = (
-                last.text in known and token.text in known and len(token.text) > 1 and token.text != "lng"
-            )
-            if word in known and len(word) > 3 and not stand_alone:
+            if word in known and len(word) > 3 and not _stand_alone(last.text, token.text, known):
                 last.text, last.end = word, token.end
                 continue
         joined.append(token)
     return joined
+
+
+def _stand_alone(first: str, second: str, known: set[str]) -> bool:
+    return first in known and second in known and len(second) > 1 and second != "lng"
 
 
 def _phrases(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:

@@ -4,7 +4,6 @@ It never sees the meaning that the rules gave, or it would only learn to agree w
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator
 from functools import lru_cache
 
 from runticket.reading.attach.page import Claim, Page
@@ -27,14 +26,18 @@ _PLACES = {
 }
 
 
-def sights(page: Page) -> Iterator[tuple[Claim, list[Sight]]]:
-    tokens, headers = page.tokens, page.layout.evidence
-    shapes = ["", "", *(_shape(each.value) for each in page.claims), "", ""]
-    for index, claim in enumerate(page.claims):
-        if claim.value.form not in _SCORED:
-            continue
-        second_last, last, shape, following, second_next = shapes[index : index + 5]
-        kind, at = shape.partition(":")[0], claim.at
+class View:
+    """It is taken before the ticket is settled, which rewrites some values."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._shapes = ["", "", *(_shape(claim.value) for claim in page.claims), "", ""]
+        self.claims = [claim for claim in page.claims if claim.value.form in _SCORED]
+
+    def sights(self, claim: Claim) -> list[Sight]:
+        tokens, index, at = self._page.tokens, self._page.index(claim), claim.at
+        second_last, last, shape, following, second_next = self._shapes[index : index + 5]
+        kind = shape.partition(":")[0]
         seen = [
             ("is", shape, NO_CUES, kind),
             ("<<", second_last, NO_CUES, kind),
@@ -44,9 +47,7 @@ def sights(page: Page) -> Iterator[tuple[Claim, list[Sight]]]:
         ]
         _look(seen, tokens[max(0, at - _REACH) : at][::-1], "L", kind)
         _look(seen, tokens[at + 1 : at + 1 + _REACH], "R", kind)
-        if claim.value in headers:
-            seen += [("H", "", cues, kind) for _, cues in headers[claim.value]]
-        yield claim, seen
+        return seen + [("H", "", cues, kind) for _, cues in self._page.layout.evidence.get(claim.value, ())]
 
 
 def _look(seen: list[Sight], tokens: list[Token], side: str, kind: str) -> None:

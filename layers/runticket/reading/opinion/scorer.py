@@ -6,8 +6,7 @@ from math import exp
 from pathlib import Path
 
 from runticket.reading.attach.context import CLOSING, OPENING, OTHER
-from runticket.reading.attach.page import Claim, Page
-from runticket.reading.opinion.features import Sight, features, sights
+from runticket.reading.opinion.features import Sight, features
 
 WEIGHTS = Path(__file__).with_name("weights.tsv")
 # The order of each row's weights, which are stored in hundredths.
@@ -28,12 +27,9 @@ class Scorer:
         self._rows = dict(line.split("\t") for line in weights.splitlines())
         self._packed = lru_cache(maxsize=50_000)(self._pack)
 
-    def score(self, page: Page) -> dict[Claim, Scores]:
+    def score(self, sights: list[Sight]) -> Scores:
         """Only the differences between a value's scores mean anything."""
-        return {
-            claim: _LANES.unpack(sum(map(self._packed, seen), _MIDWAY).to_bytes(_LANES.size, "little"))
-            for claim, seen in sights(page)
-        }
+        return _LANES.unpack(sum(map(self._packed, sights), _MIDWAY).to_bytes(_LANES.size, "little"))
 
     def _pack(self, sight: Sight) -> int:
         rows = (self._rows.get(name, "").split() for name in features(sight))

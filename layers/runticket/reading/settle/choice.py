@@ -52,6 +52,9 @@ class Chooser:
         self.chosen: dict[Claim, str] = {}
 
     def choose(self, field: str, claims: list[Claim], run: int | None = None) -> Claim | None:
+        if len(claims) == 1 and field != "driver_bbl":
+            return self._taken(field, claims[0], None, self._misgiving(claims[0]), run)
+
         def value_of(claim: Claim) -> object:
             text = text_of(claim, field)
             if field == "ticket_no" and any(each.value.flaw for each in claims):
@@ -88,7 +91,11 @@ class Chooser:
             ),
             None,
         )
-        why = self._misgiving(denied or chosen)
+        return self._taken(field, chosen, rival, self._misgiving(denied or chosen), run)
+
+    def _taken(
+        self, field: str, chosen: Claim, rival: Claim | None, why: str | None, run: int | None
+    ) -> Claim | None:
         if field in INCIDENTAL and (rival or why):
             return None
         if rival:

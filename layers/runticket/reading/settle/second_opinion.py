@@ -2,12 +2,16 @@
 
 from runticket.reading.attach.context import GAUGES, OTHER, TRAILING
 from runticket.reading.attach.page import Claim, Page
-from runticket.reading.opinion.scorer import MEANINGS, Scores, chance, likeliest
+from runticket.reading.opinion.features import View
+from runticket.reading.opinion.scorer import MEANINGS, Scorer, Scores, chance, likeliest
 from runticket.reading.settle.choice import is_bare
 from runticket.reading.settle.corrections import Corrections
 from runticket.reading.settle.doubts import Doubts
 from runticket.reading.settle.elsewhere import is_of_elsewhere
 from runticket.ticket.fields import FIELDS
+
+# The field in doubt, and the words that follow the value's quote.
+Objection = tuple[str, str]
 
 # The scorer's chance for a value that was used, below which it objects.
 _UNLIKELY = 0.02
@@ -15,44 +19,51 @@ _UNLIKELY = 0.02
 _SURE, _LIKELY = 0.97, 0.5
 
 
-def doubt_where_the_scorer_differs(
-    page: Page,
-    scores: dict[Claim, Scores],
-    chosen: dict[Claim, str],
-    runs: int,
-    corrections: Corrections,
-    doubts: Doubts,
-) -> None:
-    used = {claim.value.text for claim in chosen}
-    # One figure may be both temperatures.
-    serves = {(claim.value, field) for claim, field in chosen.items()}
-    run = 0 if runs == 1 else None
-    for claim, scored in scores.items():
-        field, rival = chosen.get(claim), likeliest(scored)
-        if field == rival or (claim.value, rival) in serves or corrections.is_followed(claim):
-            continue
-        if (
-            field in MEANINGS
-            and chance(scored, field) < _UNLIKELY
-            and not _is_beyond_doubt(claim, rival, page)
-        ):
-            like = "no reading" if rival == OTHER else f"the {FIELDS[rival].label}"
-            message = f"{doubts.quoted(claim)} was read as the {FIELDS[field].label}, but looks like {like}."
-            doubts.add("second_opinion", field, message, run)
-        elif rival != OTHER and claim.value.text not in used and not is_of_elsewhere(claim, page):
-            taken = [chance(scores[each], rival) for each in scores if chosen.get(each) == rival]
-            if chance(scored, rival) > _enough(rival, claim, taken, runs):
-                message = (
-                    f"{doubts.quoted(claim)} looks like the {FIELDS[rival].label}, but was not read as it."
+class SecondOpinion:
+    def __init__(self, page: Page, scorer: Scorer) -> None:
+        self._page, self._scorer, self._view = page, scorer, View(page)
+
+    def doubt(self, chosen: dict[Claim, str], runs: int, corrections: Corrections, doubts: Doubts) -> None:
+        used = {claim.value.text for claim in chosen}
+        for claim in self._view.claims:
+            if claim in chosen:
+                objection = self._to_its_use(claim, chosen)
+            else:
+                objection = None if claim.value.text in used else self._to_its_neglect(claim, chosen, runs)
+            if objection and not corrections.is_followed(claim):
+                field, words = objection
+                doubts.add(
+                    "second_opinion", field, f"{doubts.quoted(claim)} {words}.", 0 if runs == 1 else None
                 )
-                doubts.add("second_opinion", rival, message, run)
 
+    def _scores(self, claim: Claim) -> Scores:
+        return self._scorer.score(self._view.sights(claim))
 
-def _is_beyond_doubt(claim: Claim, rival: str, page: Page) -> bool:
-    """The scorer distrusts whatever is rare, but a rare value beside its own label is still that value."""
-    if rival == OTHER:
-        return claim.cost < 1 or not is_bare(claim) or claim.field == "ticket_no"
-    return claim.cost < TRAILING and len(page.layout.lines[claim.line].values) == 1
+    def _to_its_use(self, claim: Claim, chosen: dict[Claim, str]) -> Objection | None:
+        """The scorer distrusts whatever is rare, but a rare value beside its own label is still good."""
+        field = chosen[claim]
+        is_boxed = claim.cost < TRAILING and len(self._page.layout.lines[claim.line].values) == 1
+        if field not in MEANINGS or is_boxed:
+            return None
+        rival = likeliest(scores := self._scores(claim))
+        if rival == field or chance(scores, field) >= _UNLIKELY:
+            return None
+        if rival == OTHER and (claim.cost < 1 or not is_bare(claim) or field == "ticket_no"):
+            return None
+        # One figure may be both temperatures.
+        if any(each.value is claim.value and chosen[each] == rival for each in chosen):
+            return None
+        like = "no reading" if rival == OTHER else f"the {FIELDS[rival].label}"
+        return field, f"was read as the {FIELDS[field].label}, but looks like {like}"
+
+    def _to_its_neglect(self, claim: Claim, chosen: dict[Claim, str], runs: int) -> Objection | None:
+        field = likeliest(scores := self._scores(claim))
+        if field == OTHER or is_of_elsewhere(claim, self._page):
+            return None
+        taken = [chance(self._scores(each), field) for each in self._view.claims if chosen.get(each) == field]
+        if chance(scores, field) <= _enough(field, claim, taken, runs):
+            return None
+        return field, f"looks like the {FIELDS[field].label}, but was not read as it"
 
 
 def _enough(field: str, claim: Claim, taken: list[float], runs: int) -> float:

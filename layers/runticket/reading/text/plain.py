@@ -65,6 +65,8 @@ class Plain:
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """The characters of the source that text[start:end] came from."""
+        if len(self._starts) == 1:
+            return start, end
         edit = max(0, bisect_left(self._starts, end) - 1)
         return self._origin(start), self._replaced[edit][1] + max(0, end - self._ends[edit])
 

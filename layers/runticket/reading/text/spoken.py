@@ -27,6 +27,7 @@ _REPEATS = {"double": 2, "triple": 3}
 _POINTS = {"point", "decimal"}
 _ZEROES = {"oh", "o", "aught", "ought", "naught"}
 _NUMBER_WORDS = {*_SMALL, *_ORDINALS, *_PARTS, *_SCALES, *_REPEATS, *_POINTS}
+_OF_A_NUMBER = _NUMBER_WORDS | {"a", "and"}
 
 _WORD = re.compile(r"(?<![a-z0-9])(?:[a-z]+|\d+)(?![a-z0-9]|'(?![a-z]))")
 _ANY = re.compile(r"[a-z]+")
@@ -51,7 +52,7 @@ def spoken_numbers(lower: str) -> Iterator[Edit]:
         return
     for run in _runs(lower):
         words = [word[0] for word in run]
-        at = 0
+        at = len(words) if _NUMBER_WORDS.isdisjoint(words) else 0
         while at < len(words):
             digits, after = _group(words, at)
             if not digits and words[at] in ("half", "quarter") and _OF_A_UNIT.match(lower, run[at].end()):
@@ -81,6 +82,8 @@ def _runs(lower: str) -> Iterator[list[re.Match[str]]]:
     run: list[re.Match[str]] = []
     for word in _WORD.finditer(lower):
         text = word[0]
+        if not (text in _OF_A_NUMBER or text.isdigit()):
+            continue
         if text == "o" and "  " in (
             lower[word.start() - 2 : word.start()],
             lower[word.end() : word.end() + 2],
@@ -88,7 +91,7 @@ def _runs(lower: str) -> Iterator[list[re.Match[str]]]:
             continue
         if text in _PARTS and lower[word.end() : word.end() + 1] in (":", "="):
             continue
-        if not (text in _NUMBER_WORDS or text in ("a", "and") or text.isdigit()) or _is_pronoun(lower, word):
+        if text == "one" and _is_pronoun(lower, word):
             continue
         if run and lower[run[-1].end() : word.start()].strip(" \v") not in ("", "-", "'"):
             yield run
@@ -99,7 +102,7 @@ def _runs(lower: str) -> Iterator[list[re.Match[str]]]:
 
 def _is_pronoun(lower: str, word: re.Match[str]) -> bool:
     """As in "the new one"."""
-    if word[0] != "one" or _MEASURED.match(lower, word.end()):
+    if _MEASURED.match(lower, word.end()):
         return False
     if lower.startswith((" way", " of the", " more", " thing", " moment"), word.end()):
         return True
