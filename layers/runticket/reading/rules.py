@@ -21,6 +21,7 @@ from runticket.reading.settle.second_opinion import SecondOpinion
 from runticket.reading.settle.sides import settle_sides
 from runticket.reading.settle.tanks import hauled_tanks
 from runticket.reading.settle.temperatures import settle_temperatures
+from runticket.reading.settle.ticket_number import ticket_number, ticket_numbers
 from runticket.reading.split.exports import split_export, split_long_export
 from runticket.reading.split.lines import lines_of
 from runticket.reading.split.pasted import split_pasted
@@ -78,7 +79,7 @@ class RulesReader:
             if parts or len(text) > MAX_PASTED_CHARACTERS or not tells_of_a_run(opening):
                 return parts or [text]
         page = self._page(text)
-        numbers = heading.ticket_numbers(page, self._scanner)
+        numbers = ticket_numbers(page, self._scanner)
         return split_export(lines, page) or split_pasted(lines, page, numbers, self.read) or [text]
 
     def _page(self, text: str) -> Page:
@@ -91,7 +92,7 @@ class RulesReader:
         chooser = Chooser(page, corrections, doubts)
         opinion = SecondOpinion(page, self._scorer or shipped())
         corrections.label_replacements()
-        number = heading.ticket_number(page, scanner, chooser, doubts)
+        number = ticket_number(page, scanner, chooser, doubts)
         tanks = hauled_tanks(page, scanner.known, corrections, doubts)
         fields = {"ticket_no": chooser.reading(number, number.value.text)} if number else {}
         fields |= self._heading(page, tanks, chooser, doubts)

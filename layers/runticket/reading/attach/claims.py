@@ -7,9 +7,10 @@ divide them, the one under which the whole ticket makes most sense is taken.
 from dataclasses import dataclass
 from operator import itemgetter
 
-from runticket.reading.attach.columns import Layout, read_layout
+from runticket.reading.attach.columns import read_layout
 from runticket.reading.attach.context import TRAILING, UNKNOWN, Context
 from runticket.reading.attach.labels import is_one_label
+from runticket.reading.attach.layout import Layout
 from runticket.reading.attach.meaning import meaning_of
 from runticket.reading.attach.page import Claim, Page
 from runticket.reading.attach.sections import read_sections
@@ -170,6 +171,9 @@ def _leading(tokens: list[Token], at: int, layout: Layout) -> list[tuple[float, 
         ):
             if not passed_a_word and tokens[place + 1].sort == "slash":
                 found.append((0.2, place + 1))
+            break
+        # A JSON list's items have nothing to do with each other.
+        if token.text == "}":
             break
         if token.line != line and ("blank" in token.cues or _heads(token.line, line, layout)):
             break

@@ -1,24 +1,21 @@
-"""Evidence from a ticket's layout: the header over a value, and the label at the head of its row."""
+"""Evidence from a ticket's layout: the header over a value, or the caption under it."""
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass, field
 from itertools import groupby, pairwise, takewhile
 
 from runticket.reading.attach.context import Evidence
 from runticket.reading.attach.labels import as_evidence, share_out
+from runticket.reading.attach.layout import SIDES, UNITS, Cell, Layout, Line
+from runticket.reading.attach.rows import is_a_word, read_row_label
 from runticket.reading.attach.tokens import Token
 from runticket.reading.grammar.codes import Shapes
-from runticket.reading.grammar.found import Value
 from runticket.reading.text.plain import Plain
 from runticket.reading.vocabulary import MEASURED
 
 # What each source of evidence costs, beside a label that stands right before its value at 0.
-_HEADER, _UPPER_HEADER, _ROW = 0.5, 0.25, 1.0
-_SIDES = frozenset({"open", "close", "standing"})
+_HEADER, _UPPER_HEADER = 0.5, 0.25
 _BLANK_LINE_NEXT = re.compile(r"[^\n]{0,20}(?:\n *\r?\n|\n?\Z)")
 _RULE = re.compile(r"[-_─‾]{4,}")
-_UNITS = frozenset({"feet", "inch", "quarter"})
 _COLUMN_CUES = MEASURED | {
     "open",
     "close",
@@ -37,52 +34,6 @@ _COLUMN_CUES = MEASURED | {
     "number",
     "elsewhere",
 }
-
-
-@dataclass(slots=True)
-class Cell:
-    tokens: list[Token]
-    # Its place among the line's cells, empty ones counted where bars show them.
-    index: int
-    values: list[Value]
-    plain: Plain
-
-    @property
-    def left(self) -> int:
-        return self.plain.column(self.tokens[0].start)
-
-    @property
-    def right(self) -> int:
-        return self.plain.column(self.tokens[-1].end - 1) + 1
-
-    @property
-    def has_cues(self) -> bool:
-        return any(token.sort == "cue" for token in self.tokens)
-
-
-@dataclass(slots=True)
-class Line:
-    cells: list[Cell]
-    bars: int
-    values: list[Value]
-
-    def index_of(self, value: Value) -> int:
-        return next((cell.index for cell in self.cells if value in cell.values), -1)
-
-
-@dataclass(slots=True)
-class Layout:
-    evidence: dict[Value, Evidence] = field(default_factory=lambda: defaultdict(list))
-    # Values whose label is wholly in `evidence`, so that the words before them are another's.
-    settled: set[Value] = field(default_factory=set)
-    # The header lines, and the rows under one.
-    headers: set[int] = field(default_factory=set)
-    rows: set[int] = field(default_factory=set)
-    # Cells of words alone, such as a name, each with its header.
-    captions: list[tuple[Cell, Cell]] = field(default_factory=list)
-    # Header cells with nothing under them in some row.
-    unfilled: list[Cell] = field(default_factory=list)
-    lines: dict[int, Line] = field(default_factory=dict)
 
 
 def read_layout(tokens: list[Token], plain: Plain, seals: Shapes) -> Layout:
@@ -108,7 +59,7 @@ def read_layout(tokens: list[Token], plain: Plain, seals: Shapes) -> Layout:
         else:
             header = []
         if len(line.values) > 1 or (line.values and line.bars > 1):
-            _read_row_label(layout, line, seals, number in layout.rows)
+            read_row_label(layout, line, seals, number in layout.rows)
     layout.headers = {
         number for number in layout.headers if not layout.rows.isdisjoint(range(number, number + 5))
     }
@@ -158,7 +109,7 @@ def _captions_the_line_above(number: int, last: int, layout: Layout, plain: Plai
         return _is_bracketed(line, plain)
     labels = MEASURED | {"gross", "net", "open", "close"}
     is_labelled = any(
-        token.cues & labels for cell in above.cells for token in takewhile(_is_a_word, cell.tokens)
+        token.cues & labels for cell in above.cells for token in takewhile(is_a_word, cell.tokens)
     )
     if is_labelled or last - 1 in layout.headers:
         return False
@@ -166,10 +117,6 @@ def _captions_the_line_above(number: int, last: int, layout: Layout, plain: Plai
         return bool(_BLANK_LINE_NEXT.match(plain.source, plain.span(0, line.cells[-1].tokens[-1].end)[1]))
     between = plain.quote(above.cells[-1].tokens[-1].end - 1, line.cells[0].tokens[0].start + 1)
     return number == last + 2 and len(_RULE.findall(between)) == len(line.cells)
-
-
-def _is_a_word(token: Token) -> bool:
-    return token.value is None
 
 
 def _is_bracketed(line: Line, plain: Plain) -> bool:
@@ -264,7 +211,7 @@ def _shares(cell: Cell, words: list[Token], upper: list[Token], seals: Shapes) -
     if len(cell.values) < 2:
         has_its_own_label = cell.tokens[0].sort == "cue"
         return [as_evidence(words, _HEADER + has_its_own_label) + stack] * len(cell.values)
-    units = [token for token in words if token.cues & _UNITS]
+    units = [token for token in words if token.cues & UNITS]
     if len(units) < 2 or not cell.values[0].is_whole:
         return share_out(upper + words, cell.values, seals, _HEADER)
     rest = as_evidence([token for token in words if token not in units], _HEADER) + stack
@@ -287,7 +234,7 @@ def _aligned(header: Line, line: Line) -> list[Cell | None]:
     rest = by_place[1:]
     first = line.cells[0]
     has_a_side = (
-        any(token.cues & _SIDES for token in first.tokens) and not first.values and by_place[0] in rest
+        any(token.cues & SIDES for token in first.tokens) and not first.values and by_place[0] in rest
     )
     is_numbered = by_place[0] is None and len(first.tokens) == 1 and first.tokens[0].text in "123456789"
     if (has_a_side or is_numbered) and all(rest) and len({id(cell) for cell in rest}) == len(rest):
@@ -315,116 +262,3 @@ def _nearest(cells: list[Cell], cell: Cell, reach: int) -> Cell | None:
     left, right = cell.left, cell.right
     distances = [max(other.left, left) - min(other.right, right) for other in cells[:64]]
     return cells[distances.index(min(distances))] if min(distances) <= reach else None
-
-
-def _read_row_label(layout: Layout, line: Line, seals: Shapes, under_a_header: bool) -> None:
-    """A row's label serves the later cells that hold a like value, and its side serves them all."""
-    label: list[Token] = []
-    sides: list[Token] = []
-    first: Value | None = None
-    first_has_the_label = False
-    for cell in line.cells:
-        own = list(takewhile(_is_a_word, cell.tokens))
-        is_blank = not cell.values and any("blank" in token.cues for token in own)
-        if label and first is None and not cell.values and len(own) == 1 and _is_a_unit(own[0]):
-            # A column of units between the labels and the values.
-            label, first_has_the_label = [*label, *own], True
-            continue
-        if first_has_the_label and cell.values and not own:
-            layout.evidence[cell.values[0]] += as_evidence(label, 0.1)
-            layout.settled.add(cell.values[0])
-        first_has_the_label = False
-        if not is_blank and (not cell.values or any(token.sort == "cue" for token in own)):
-            label, first = own, None
-            sides = _only_sides(own) or (sides if under_a_header and not cell.has_cues else [])
-        if not cell.values:
-            continue
-        compound = len(cell.values) > 1 and _read_compound(layout, label, cell, seals)
-        if first and not compound and _inherits(cell, label, first, layout):
-            layout.evidence[cell.values[0]] += as_evidence(label, 0.1)
-        for value in cell.values if under_a_header and first else ():
-            layout.evidence[value] += as_evidence(sides, _ROW)
-        first = first or cell.values[0]
-
-
-def _is_a_unit(token: Token) -> bool:
-    return token.text in ("in", "inches", "f", "degf", "deg", "api", "%", "pct", "bbl", "bbls")
-
-
-def _inherits(cell: Cell, label: list[Token], first: Value, layout: Layout) -> bool:
-    value = cell.values[0]
-    named = {cue for token in label for cue in token.cues}
-    headed = {cue for _, found in layout.evidence[value] for cue in found}
-    if any(token.sort == "word" or token.cues & MEASURED - named for token in cell.tokens) or not _is_alike(
-        first, value
-    ):
-        return False
-    if "temp" in named and first.is_whole != value.is_whole:
-        return False
-    return not headed or bool(
-        named & (MEASURED | {"open", "close", "gross", "net"}) and not headed & (MEASURED | _UNITS)
-    )
-
-
-def _only_sides(label: list[Token]) -> list[Token]:
-    return [Token("cue", "", 0, 0, token.cues & _SIDES) for token in label if token.cues & _SIDES]
-
-
-def _is_alike(first: Value, other: Value) -> bool:
-    kinds = (
-        {"number", "degrees", "fahrenheit"},
-        {"number", "percent"},
-        {"number", "tank"},
-        {"gauge", "inches", "pair"},
-    )
-    return first.form == other.form or any({first.form, other.form} <= kind for kind in kinds)
-
-
-def _read_compound(layout: Layout, label: list[Token], cell: Cell, seals: Shapes) -> bool:
-    """Labels of the kind "seal off/on A / B" and "opening and closing gauges A and B"."""
-    found = False
-    chain: list[Value] = []
-    words = label
-    pending: list[Token] = []
-    for token in (*cell.tokens, None):
-        if (
-            token
-            and token.value
-            and (not chain or (pending and all(_parts_values(each) for each in pending)))
-        ):
-            if not chain and any(each.sort == "cue" for each in pending):
-                words = pending
-            chain.append(token.value)
-            pending = []
-        elif token is None or token.value:
-            found |= _share_chain(layout, words, chain, seals)
-            chain, words, pending = ([token.value] if token and token.value else []), pending, []
-        else:
-            pending.append(token)
-    return found
-
-
-def _parts_values(token: Token) -> bool:
-    return token.sort in ("slash", "comma") or token.text in ("@", "and", "&", "→", " - ", "then", "to")
-
-
-def _share_chain(layout: Layout, words: list[Token], chain: list[Value], seals: Shapes) -> bool:
-    stops = [index for index, token in enumerate(words[:-1]) if token.sort == "stop"]
-    words = words[stops[-1] + 1 :] if stops else words
-    cues = [
-        index
-        for index, token in enumerate(words)
-        if token.sort == "cue" and token.text != "@" and "in_turn" not in token.cues
-    ]
-    if len(chain) < 2 or len(cues) < 2:
-        return False
-    if not any(
-        token.sort == "slash" or token.text in ("@", "and", "&", "→", "then")
-        for token in words[cues[0] : cues[-1]]
-    ):
-        return False
-    chain = chain[: 1 + sum(_parts_values(token) for token in words[cues[0] : cues[-1]])]
-    for value, evidence in zip(chain, share_out(words, chain, seals, 0.0), strict=True):
-        layout.evidence[value] += evidence
-        layout.settled.add(value)
-    return True

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
-from runticket.reading.attach.columns import Layout
 from runticket.reading.attach.context import Evidence, nearest
+from runticket.reading.attach.layout import Layout
 from runticket.reading.attach.tokens import Token
 from runticket.reading.grammar.found import Value
 from runticket.reading.text.plain import Plain

@@ -1,6 +1,6 @@
 """A heading such as "BEFORE PUMPING" gives its side to the values below it."""
 
-from runticket.reading.attach.columns import Layout, Line
+from runticket.reading.attach.layout import Layout, Line
 from runticket.reading.attach.tokens import NO_CUES
 from runticket.reading.vocabulary import MEASURED, Cues
 

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from runticket.reading.attach.columns import Cell, Layout
+from runticket.reading.attach.layout import Cell, Layout
 from runticket.reading.attach.tokens import Token
 from runticket.reading.grammar.found import Value
 from runticket.reading.grammar.gauges import FINER, total_inches

@@ -13,7 +13,7 @@ Sort = Literal["value", "cue", "filler", "word", "line", "stop", "comma", "colon
 
 _TOKEN = re.compile(
     r"(n°|[a-z0-9]+(?:'[a-z]+)?)| {2,}|->|=>|(?<!>)>(?!>)|~~|\*(?=[\w\x00]|\Z)(?![a-z ]{1,30}\*)| -+ |[.!?]"
-    r"(?!\w)|[\n|,;:=/()\[\]&@#%°→—'\"]"
+    r"(?!\w)|\}(?=,\s*\{)|[\n|,;:=/()\[\]&@#%°→—'\"]"
 )
 _BREAKS: dict[str, Sort] = {
     "\n": "line",
@@ -24,7 +24,7 @@ _BREAKS: dict[str, Sort] = {
     "?": "colon",
     "—": "colon",
 }
-_BREAKS |= {".": "stop", "!": "stop", ";": "stop", ",": "comma"}
+_BREAKS |= {".": "stop", "!": "stop", "}": "stop", ";": "stop", ",": "comma"}
 _ALWAYS = {mark: _BREAKS[mark] for mark in ",:=/;"}
 _ABBREVIATED_UNIT = re.compile(r"(?:in|ft|eg)\. (?:[a-z]|\()")
 _NEW_SENTENCE = re.compile(r"\. [A-Z][a-z ]")

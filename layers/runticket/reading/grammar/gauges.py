@@ -64,7 +64,10 @@ FINER = re.compile(
 _STRAY_MARK_AFTER = re.compile(
     r" ?(?:\"(?![\s,.]*$)|[a-z]?[a-z]\"|[lio]\d|\d[lio]|[?#]+ ?(?:\"|in\b))|-(?:\s|$)|[lio]\b"
 )
-_PART_IN_WORDS = re.compile(r" (?:and|&) (?:an? )?(?:half|qtr|quarter|inch|eighth)\b")
+_PART_IN_WORDS = re.compile(
+    r" (?:and|&) (?:an? )?(?:half|qtr|qua[a-z]+r|inch|eighth)\b| (?:quarter|half)(?![\w-]| [a-z])"
+    r"| and a,| v2\b| ?[li]/[248]\b|\\u00b|&#1[89]|=c2=b"  # OCR, and ¼ as JSON, HTML and mail escape it
+)
 _STRAY_MARK_BEFORE = re.compile(r"(?:(?<![a-z])'|foot(?: and)? ·?|\d ?ft\.?|\b[lio]\d?'|[?#]) ?\Z")
 
 

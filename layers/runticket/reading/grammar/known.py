@@ -19,7 +19,9 @@ _RADIO_LETTERS = {word: word[0] for word in RADIO_ALPHABET.split("|")} | dict.fr
 )
 _RUNS_ON = re.compile(r"\w|-\w*\d|[.,]\d{1,2}\b|[ -]·\d(?![\w/]|\.\d)")
 _RUNS_BACK = re.compile(r"(?:\w|\w-|\d[.,]|·\d+[ -]·)\Z")
-_DESIGNATOR = re.compile(r"""[ ]["#·]?(\d{1,2}|[A-Z])(?![\w/:'&-]|\.\w)""")
+_DESIGNATOR = re.compile(
+    r"""[ ]["#·]?(\d{1,2}[A-Z]?|[A-Z]|State|Fed|Federal|Fee|Estate|Trust)(?![\w/:'&-]|\.\w)"""
+)
 # A short name that the grammar of "T2" and "tank 2" would not find.
 _LETTERS_AND_NUMBER = re.compile(
     r"(?i)(?!(?:t|tk|tank|no)[ _-]?\d)[a-z]{1,8}[ _-]?\d\d?[a-z]?|\d\d?[b-eg-ln-z]"

@@ -1,5 +1,6 @@
 """A writer's own corrections. One is followed only when it can be pinned to one value."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from decimal import Decimal
@@ -131,7 +132,11 @@ class Corrections:
         new = next(claim for claim in live if value_of(claim) == value_of(live[-1]))
         old = [claim for claim in claims if value_of(claim) != value_of(new)]
         stands_last = all(value_of(claim) == value_of(new) for claim in live[live.index(new) :])
-        if not stands_last or not (new is live[0] or self._is_announced(new, old)):
+        if (
+            not stands_last
+            or self._is_only_the_feet(new, old)
+            or not (new is live[0] or self._is_announced(new, old))
+        ):
             return None
         # Anyone can add a line to a ticket, so the slip itself or the rest of the account must bear it out.
         is_borne_out = self._follows(new, old) or self._is_in_mid_account(new) or self._is_owned_up_to(new)
@@ -139,6 +144,13 @@ class Corrections:
             return None
         self._followed += [(claim.at - _REACH, claim.at + _REACH) for claim in claims]
         return new
+
+    def _is_only_the_feet(self, new: Claim, old: list[Claim]) -> bool:
+        """As in "4' 2 1/4", no, 3 foot", where the inches may still stand."""
+        if new.value.form != "gauge" or float(new.value.text) % 12 or not float(old[0].value.text) % 12:
+            return False
+        written = self._page.plain.lower[new.value.start : new.value.end + 9]
+        return not re.search(r"0|even|flat|exact|no inch", written)
 
     def _takes_back_another_runs(self, claims: list[Claim]) -> bool:
         quoted = {(claim.field, claim.value.text) for claim in claims if self.is_withdrawn(claim)}
@@ -233,7 +245,7 @@ class Corrections:
                 continue
             clause = self._clause(at)
             if token.text == "should" and not any(
-                each.value
+                each.value or each.text[0].isdigit()
                 for each in self._tokens[at + 1 : at + 3]
                 if self._tokens[at + 1].text not in ("about", "around")
             ):

@@ -14,6 +14,8 @@ _LEAST_SEDIMENT = Decimal("0.01")
 _OTHER_SCALES = frozenset({"fraction", "frac", "tenths", "10ths", "ratio"})
 _BOUND = re.compile(r"(?:>=?|\b(?:over|above|under|below) ·?)\Z")
 _BACKWARD_LEGEND = re.compile(r" ?\((?:sample|obs|close|closing|end|on|new) ?/")
+_GOES_ON = re.compile(r" and ·\d/\d| ?\+ ?\.?\d")
+_SIDES = frozenset({"open", "close"})
 _BREAKS = (*CLAUSE, "cell", "value")
 
 
@@ -48,6 +50,8 @@ def _flaw_of_temperature(claim: Claim, claims: dict[str, list[Claim]], page: Pag
         return "is very cold, and has no unit or label beside it"
     if 0 < Decimal(value.text) < 1:
         return "is a fraction of a degree"
+    if claim.field == "temp_f" and _is_told_closing_first(claim, page):
+        return "may be the closing one, with the opening one after it"
     has_a_whole_gravity = any(gravity.value.is_whole for gravity in claims["gravity_api"])
     if value.form == "number" and Decimal(value.text) * 2 % 1 and (is_unnamed or has_a_whole_gravity):
         return "looks more like a gravity"
@@ -60,6 +64,18 @@ def _flaw_of_temperature(claim: Claim, claims: dict[str, list[Claim]], page: Pag
     ):
         return "goes with the closing gauge, and the opening gauge has none"
     return None
+
+
+def _is_told_closing_first(claim: Claim, page: Page) -> bool:
+    """As in "temp 66 at close, 70 at open"."""
+    return any(
+        each.value.is_whole
+        and each.field != "gravity_temp_f"
+        and abs(int(each.value.text) - Decimal(claim.value.text)) < 15
+        and page.says(claim.at, page.until(claim.at, each.at, CLAUSE), "close")
+        and page.tokens[page.until(claim.at, each.at, CLAUSE)].sort == "comma"
+        for each in page.claims_in(claim.at + 1, claim.at + 6)[:1]
+    )
 
 
 def _is_the_closings(claim: Claim, opening: Claim, closing: Claim, page: Page) -> bool:
@@ -114,8 +130,12 @@ def _flaw_of_sediment(claim: Claim, page: Page) -> str | None:
         token.text
         for token in page.tokens[page.until(claim.at - 1, claim.at - 5, ("line", "value")) + 1 : claim.at]
     ]
-    if _is_the_sediment_alone(claim, page):
-        return "may leave out the water, which is given apart"
+    if _is_one_of_two_parts(claim, page):
+        return "may be only the sediment, or only the water"
+    if _GOES_ON.match(page.plain.lower, value.end) or page.plain.lower.endswith(
+        ("percent and ·", "half ·", "half a ·"), 0, value.start
+    ):
+        return "may be only a part of the figure"
     if 0 < Decimal(value.text) < _LEAST_SEDIMENT or not _OTHER_SCALES.isdisjoint(label):
         return "may not be a percentage"
     if value.form == "percent" and _BOUND.search(page.plain.lower, max(0, value.start - 8), value.start):
@@ -131,17 +151,14 @@ def _flaw_of_sediment(claim: Claim, page: Page) -> str | None:
     return "may have lost its decimal point" if after_a_dot or is_bare or value.text[0] == "0" else None
 
 
-def _is_the_sediment_alone(claim: Claim, page: Page) -> bool:
-    index = page.index(claim)
-    return _word_before(claim, page) in ("sediment", "sed", "bs", "solids") and any(
-        each.value.form in ("number", "percent") and _word_before(each, page) in ("water", "w", "h2o")
-        for each in page.claims[max(0, index - 1) : index + 2]
-    )
-
-
-def _word_before(claim: Claim, page: Page) -> str:
-    words = [token for token in page.tokens[max(0, claim.at - 3) : claim.at] if token.sort in ("cue", "word")]
-    return page.plain.lower[words[-1].start : words[-1].end] if words else ""
+def _is_one_of_two_parts(claim: Claim, page: Page) -> bool:
+    """Sediment and water, each with a figure of its own."""
+    start, end = max(0, claim.at - 5), claim.at + 6
+    words = {page.plain.lower[token.start : token.end] for token in page.tokens[start:end]}
+    if words.isdisjoint(("sediment", "sed", "bs", "solids")) or words.isdisjoint(("water", "w", "h2o")):
+        return False
+    parts = [each.value for each in page.claims_in(start, end) if each.value.form in ("number", "percent")]
+    return sum(float(part.text) < 5 for part in parts) > 1
 
 
 def _is_said_by_digit(claim: Claim, page: Page) -> bool:
@@ -153,6 +170,11 @@ def _flaw_of_gauge(claim: Claim, gauges: list[Claim], page: Page) -> str | None:
     value = claim.value
     if not Decimal(value.text):
         return "is nothing at all"
+    if (
+        page.tokens[claim.at - 1].text in ("took", "pulled", "hauled")
+        and not page.tokens[claim.at - 1].cues & _SIDES
+    ):
+        return "may be how far the level fell"
     if value.as_gauge and all(_is_said_by_digit(other, page) for other in gauges):
         return "could be feet and inches, or inches alone"
     if value.form not in ("number", "inches", "code") or value.as_gauge:

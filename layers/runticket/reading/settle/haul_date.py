@@ -52,6 +52,11 @@ _OF_SOMETHING_ELSE = re.compile(
     r"\b(?:will|next|until|till|back|due|since|tomorrow|gauge|stock|rain\w*|snow\w*|storm\w*|wind|hail|down"
     r"|same as|than|like|made|produc\w*)\b|'ll"
 )
+_ANOTHER_DAY_FOLLOWS = re.compile(
+    r",? (?:(?:sorry|no|i mean),? (?:the ·?\d\d?[a-z]{2}\b|\d\d?/\d\d?(?![\d/]))"
+    r"|(?:hauled|loaded|pulled) (?:the )?next (?:morning|day))"
+)
+_WEEKDAY_BEFORE = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? \Z")
 _CLAUSE_END = re.compile(r"(?<!\bno)(?<!\b[a-z])\. |[\n;]")
 _NOT_THE_HAUL = "may be the day of the message, and not of the haul"
 _MOST_DATES = 200
@@ -73,7 +78,7 @@ def settle_haul_date(page: Page, chooser: Chooser, doubts: Doubts) -> Reading | 
     plain = [
         claim
         for claim in plain
-        if claim.cue("date") < 0.6 or claim in has_its_year or _is_earliest(claim, plain)
+        if claim.cue("date", "hesitation") < 0.6 or claim in has_its_year or _is_earliest(claim, plain)
     ] or plain
     hauled = [claim for claim in hauled if claim.cue("haul") < 0.6] or hauled
     if sent:
@@ -86,6 +91,8 @@ def settle_haul_date(page: Page, chooser: Chooser, doubts: Doubts) -> Reading | 
     is_unlabelled = chosen.cue("date", "haul", "ticket") > 2
     if (is_unlabelled and _has_an_empty_date_box(page)) or (not hauled and _has_an_empty_haul_date(page)):
         doubts.unclear("haul_date", chosen, _NOT_THE_HAUL)
+    if why := _misgiving(chosen, page):
+        doubts.unclear("haul_date", chosen, why)
     # A plain date may be the day of writing, which cannot come before the haul.
     for claim in plain if hauled else ():
         if claim.value.text < chosen.value.text:
@@ -97,6 +104,24 @@ def settle_haul_date(page: Page, chooser: Chooser, doubts: Doubts) -> Reading | 
     if meant and datetime.date.fromisoformat(chosen.value.text) not in meant:
         doubts.unclear("haul_date", chosen, _NOT_THE_HAUL)
     return chooser.reading(chosen, chosen.value.text)
+
+
+def _misgiving(claim: Claim, page: Page) -> str | None:
+    text, value = page.plain.lower, claim.value
+    if _ANOTHER_DAY_FOLLOWS.match(text, value.end):
+        return "is followed by another day"
+    said = _WEEKDAY_BEFORE.search(text, max(0, value.start - 12), value.start)
+    day = datetime.date.fromisoformat(value.text)
+    if (
+        said
+        and day.day <= 12
+        and text[value.start].isdigit()
+        and not text[value.start : value.end].startswith("20")
+    ):
+        swapped = day.replace(month=day.day, day=day.month)
+        if _WEEKDAYS[swapped.weekday()].startswith(said[1]) and swapped.weekday() != day.weekday():
+            return "fits its weekday only if the day comes first"
+    return None
 
 
 def _is_earliest(claim: Claim, dates: list[Claim]) -> bool:
@@ -218,7 +243,11 @@ def _said_of_the_haul(page: Page, dates: list[Claim]) -> Iterator[re.Match[str]]
             continue
         before = _CLAUSE_END.split(text[max(0, said.start() - 80) : said.start()])[-1]
         clause = before + said[0] + _CLAUSE_END.split(text[said.end() : said.end() + 40])[0]
-        is_of_a_haul = said["yesterday"] or (_OF_A_HAUL if said["today"] else _HAULING).search(clause)
+        is_of_a_haul = (
+            said["yesterday"]
+            or before.endswith("from ")
+            or (_OF_A_HAUL if said["today"] else _HAULING).search(clause)
+        )
         start = said.start() - len(before)
         named = any(
             claim.field in ("lease_id", "tank_id") and start <= claim.value.start < said.start()

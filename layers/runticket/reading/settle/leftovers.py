@@ -9,28 +9,15 @@ from runticket.reading.grammar.codes import Shapes
 from runticket.reading.settle.corrections import Corrections
 from runticket.reading.settle.doubts import Doubts
 from runticket.reading.settle.elsewhere import is_of_elsewhere
+from runticket.reading.settle.parts import LEVELS, READ, Guess, neighbour, part_of_a_reading
 from runticket.ticket.fields import FIELDS, NUMERIC_KINDS, REQUIRED
 from runticket.ticket.readings import Run
-
-# The field that a loose value may belong to, and what it looks like in words.
-Guess = tuple[str | None, str]
 
 _TALLEST_TANK_INCHES = 480
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _BARRELS = ("barrels", "gross", "count")
-_FINER = ("eighths", "8ths", "sixteenths", "16ths", "num", "numerator")
+_ROUGHLY = ("got", "about", "around", "roughly")
 _IN_A_PLACE = re.compile(r" in [A-Z][a-z]")
-_GAUGES = ("opening_gauge_in", "closing_gauge_in")
-_READINGS = (
-    *_GAUGES,
-    "temp_f",
-    "gravity_api",
-    "gravity_temp_f",
-    "bsw_pct",
-    "driver_bbl",
-    "seal_off",
-    "seal_on",
-)
 
 
 class Leftovers:
@@ -45,7 +32,7 @@ class Leftovers:
         self._read |= {
             _comparable(claim.value.text)
             for claim in claims
-            if claim.field in _READINGS and corrections.is_followed(claim)
+            if claim.field in READ and corrections.is_followed(claim)
         }
         for claim in claims:
             if claim.field == METRIC:
@@ -55,25 +42,39 @@ class Leftovers:
                     f"{doubts.quoted(claim)} is in metric units, which are not converted.",
                     index,
                 )
-            if claim.field == STOCK and self._may_be_the_load(claim):
+            is_set_aside = claim.field == STOCK or (
+                claim.field == "driver_net_bbl" and self._is_loosely_net(claim)
+            )
+            if is_set_aside and self._may_be_the_load(claim):
                 doubts.unexplained("driver_bbl", claim, "the driver's barrels", index)
             if claim.field not in (GAUGE, SEAL, TEMPERATURE, UNKNOWN) or self._page.is_asked(claim):
                 continue
             if is_of_elsewhere(claim, self._page):
                 continue
-            if self._repeats(claim):
-                if corrections.is_denied(claim) and not corrections.is_followed(claim):
-                    doubts.add(
-                        "unclear_correction", None, f"The ticket takes back {doubts.quoted(claim)}.", index
-                    )
-            elif not corrections.is_withdrawn(claim) and (
-                guess := self._part_of_a_reading(claim) or self._guess(claim)
+            repeats = self._repeats(claim)
+            is_taken_back = corrections.is_denied(claim) and not corrections.is_followed(claim)
+            if is_taken_back and (repeats or self._is_a_named_part(claim)):
+                doubts.add(
+                    "unclear_correction", None, f"The ticket takes back {doubts.quoted(claim)}.", index
+                )
+            elif not (repeats or corrections.is_withdrawn(claim)) and (
+                guess := part_of_a_reading(claim, self._page) or self._guess(claim)
             ):
                 doubts.unexplained(guess[0], claim, guess[1], index)
 
+    def _is_a_named_part(self, claim: Claim) -> bool:
+        """As the 1/4 is in "close was 3/4 not 1/4"."""
+        page = self._page
+        is_named = page.says(max(0, claim.at - 6), claim.at, "open", "close", "gauge", "ticket", "seal")
+        return is_named and page.tokens[claim.at - 2].value is not None
+
     def _repeats(self, claim: Claim) -> bool:
-        feet = [Decimal(self._run.value(field) or 0) // 12 * 12 for field in _GAUGES]
-        if claim.value.form == "gauge" and Decimal(claim.value.text) in feet and self._neighbour(claim, -1):
+        feet = [Decimal(self._run.value(field) or 0) // 12 * 12 for field in LEVELS]
+        if (
+            claim.value.form == "gauge"
+            and Decimal(claim.value.text) in feet
+            and neighbour(claim, -1, self._page)
+        ):
             return True
         seals = (self._run.value("seal_off") or "", self._run.value("seal_on") or "")
         if claim.value.form == "code" and any(seal.endswith(claim.value.text) for seal in seals):
@@ -89,81 +90,20 @@ class Leftovers:
         is_barrels = value.form == "number" and is_a_figure and 90 < Decimal(value.text) < 700
         return is_barrels and bool(self._lacking("driver_bbl")) and claim.cue("open", "close") > 1.5
 
+    def _is_loosely_net(self, claim: Claim) -> bool:
+        """As in "183.4 bbl, net to follow" and "Net: N/A  Barrels: 183.4"."""
+        page = self._page
+        end = page.until(claim.at + 1, claim.at + 8, (*CLAUSE, "cell", "value"))
+        after = [
+            token.text for token in page.tokens[claim.at + 1 : end] if not token.cues & {"barrels", "filler"}
+        ]
+        return page.says(claim.at - 4, claim.at, "blank") or ("net" in after and after != ["net"])
+
     def _lacking(self, *fields: str) -> str | None:
         return next((field for field in fields if field not in self._run.fields), None)
 
-    def _neighbour(self, claim: Claim, step: int) -> Claim | None:
-        claims = self._page.claims
-        index = self._page.index(claim) + step
-        return claims[index] if 0 <= index < len(claims) and claims[index].field in _READINGS else None
-
-    def _part_of_a_reading(self, claim: Claim) -> Guess | None:
-        """A figure so near a reading that it may be a piece of it."""
-        if claim.value.form not in ("number", "pair", "inches") or claim.cue("thing") < 3:
-            return None
-        before, after = self._neighbour(claim, -1), self._neighbour(claim, 1)
-        if before and (self._touches(before, claim) or self._may_finish(before, claim)):
-            return before.field, f"a part of the {FIELDS[before.field].label}"
-        if (
-            before
-            and claim.at - before.at < 6
-            and claim.value.form == "number"
-            and self._page.says(before.at, claim.at, "fix", "hesitation")
-        ):
-            return before.field, f"a correction of the {FIELDS[before.field].label}"
-        if after and self._may_begin(claim, after):
-            return after.field, f"a part of the {FIELDS[after.field].label}"
-        return None
-
-    def _touches(self, before: Claim, claim: Claim) -> bool:
-        """As the 5 does in "gravity 36 5"."""
-        text = self._page.plain.text
-        between = text[before.value.end : claim.value.start]
-        if text[before.value.end - 1] not in "0123456789'\"":
-            return False
-        lost_its_point = between == ". " and len(claim.value.text) == 1 and before.value.is_whole
-        return lost_its_point or between.replace("·", "") in (" ", "", ".", ",", "-", " and ")
-
-    def _may_finish(self, gauge: Claim, claim: Claim) -> bool:
-        """As inches or quarters do that a line's end or an "uh" has parted from their gauge."""
-        between = self._page.tokens[gauge.at + 1 : claim.at]
-        is_relabelled = any(token.sort == "cue" and not token.cues & {"inch", "quarter"} for token in between)
-        if gauge.field in _GAUGES and any(token.text in _FINER for token in between[-3:]):
-            return bool(Decimal(claim.value.text))
-        if gauge.field in _GAUGES and claim.cue("quarter") < 1.5 and 0 < Decimal(claim.value.text) < 4:
-            return Decimal(gauge.value.text) % 1 == 0
-        if (
-            gauge.field not in _GAUGES
-            or sum(token.sort not in ("comma", "colon") for token in between) > 3
-            or is_relabelled
-        ):
-            return False
-        inches, part = Decimal(gauge.value.text), Decimal(claim.value.text)
-        if inches % 12 == 0 and 0 < part < 12:
-            return True
-        return (
-            inches % 1 == 0
-            and 0 < part < 4
-            and (part < 1 or not any(token.sort in ("line", "stop") for token in between))
-        )
-
-    def _may_begin(self, claim: Claim, gauge: Claim) -> bool:
-        """As feet do that stand just before what was taken for the whole gauge."""
-        between = self._page.tokens[claim.at + 1 : gauge.at]
-        is_adjacent = (
-            all(token.sort == "cell" for token in between) and self._page.tokens[claim.at - 1].sort != "line"
-        )
-        is_unmarked = not re.search("'|f", self._page.plain.lower[gauge.value.start : gauge.value.end])
-        return (
-            gauge.field in _GAUGES
-            and is_adjacent
-            and is_unmarked
-            and claim.cue("open", "close", "gauge") < 3
-            and Decimal(claim.value.text) < 30
-        )
-
     def _guess(self, claim: Claim) -> Guess | None:
-        before = self._neighbour(claim, -1)
+        before = neighbour(claim, -1, self._page)
         if before and self._page.is_twin(before, claim):
             return before.field, f"another {FIELDS[before.field].label}"
         if before and before.field == "temp_f" and self._follows(claim, "middle", "mid"):
@@ -184,8 +124,13 @@ class Leftovers:
         is_last = all(
             token.sort in CLAUSE or "open" in token.cues for token in page.tokens[claim.at + 1 : claim.at + 2]
         )
+        is_opposed = any(token.text == "but" for token in page.tokens[tank.at : claim.at])
         is_near = page.until(claim.at, claim.at - 9, SENTENCE) < tank.at < claim.at
-        return is_last and is_near and page.says(claim.at - 2, claim.at, "fix", "hesitation", "haul")
+        return (
+            is_last
+            and is_near
+            and (is_opposed or page.says(claim.at - 2, claim.at, "fix", "hesitation", "haul"))
+        )
 
     def _guess_by_kind(self, claim: Claim) -> Guess | None:
         value = claim.value
@@ -200,7 +145,7 @@ class Leftovers:
         if self._run.kind in ("turndown", "water_draw"):
             return None
         if claim.field == GAUGE and self._could_be_a_gauge(claim):
-            return self._lacking(*_GAUGES), "a gauge"
+            return self._lacking(*LEVELS), "a gauge"
         if claim.field == TEMPERATURE:
             field = self._lacking("temp_f", "gravity_temp_f")
             return (
@@ -215,9 +160,9 @@ class Leftovers:
     def _could_be_a_gauge(self, claim: Claim) -> bool:
         if claim.value.form == "pair" and claim.value.text == "124.00":
             # A radio's "10-4".
-            return bool(self._lacking(*_GAUGES))
+            return bool(self._lacking(*LEVELS))
         if claim.value.form == "number":
-            return claim.cost < 3.5 or bool(self._lacking(*_GAUGES))
+            return claim.cost < 3.5 or bool(self._lacking(*LEVELS))
         is_in_a_place = _IN_A_PLACE.match(self._page.plain.text, claim.value.end - 3)
         is_slight = Decimal(claim.value.text) < 7 or is_in_a_place
         is_small_talk = claim.value.form == "inches" and is_slight and claim.cue("gauge") > 2
@@ -247,12 +192,15 @@ class Leftovers:
             return claim.cue(*_BARRELS) < 1.5
         following = self._page.tokens[claim.at + 1 : claim.at + 2]
         is_aboard = any("count" in token.cues and token.text in ("on", "aboard") for token in following)
-        return claim.cue(*_BARRELS) < 4 or claim.cue("haul") < 0.3 or is_aboard
+        is_roughly_given = self._page.tokens[claim.at - 1].text in _ROUGHLY and all(
+            token.sort in CLAUSE for token in following
+        )
+        return is_roughly_given or claim.cue(*_BARRELS) < 4 or claim.cue("haul") < 0.3 or is_aboard
 
     def _is_among_readings(self, claim: Claim) -> bool:
         """Beside one on its line, or on a line of its own."""
         around = self._page.tokens[max(0, claim.at - 1) : claim.at + 2]
-        beside = (self._neighbour(claim, -1), self._neighbour(claim, 1))
+        beside = (neighbour(claim, -1, self._page), neighbour(claim, 1, self._page))
         is_alone = all(token.value or token.sort in ("line", "stop") for token in around)
         return is_alone or any(
             each and each.line == claim.line and abs(each.at - claim.at) < 9 for each in beside

@@ -22,20 +22,37 @@ def standing_mentions(mentions: list[Claim], page: Page) -> dict[Claim, list[Cla
         if aside := _in_brackets(mention, page):
             standing[mention] = page.claims_in(mention.at + 1, aside)
             continue
-        for breaks in (LINE, SENTENCE, CLAUSE):
+        for breaks in () if _fell(mention, limit, page) else (LINE, SENTENCE, CLAUSE):
             end = page.until(mention.at, limit, breaks)
             claims = page.claims_in(mention.at + 1, end)
             is_stock = index > len(standing) and breaks is LINE and _is_stock(claims, end, page)
             if (announced or is_stock or page.says(mention.at, end, "standing")) and not shows_a_run(claims):
                 standing[mention] = claims
                 break
+        if _is_ruled_out(mention, page) and len(mentions) > 1:
+            standing.setdefault(mention, [])
     # "Tank 2 was ready, so I took it": where no other tank is named, the readings are that one's.
     ungauged = [
-        mention for mention, claims in standing.items() if not any(claim.field in GAUGES for claim in claims)
+        mention
+        for mention, claims in standing.items()
+        if not any(claim.field in GAUGES for claim in claims) and not _is_ruled_out(mention, page)
     ]
     if len(standing) == len(mentions) and len({mention.value.text for mention in ungauged}) == 1:
         return {mention: claims for mention, claims in standing.items() if mention not in ungauged}
     return standing
+
+
+def _fell(mention: Claim, limit: int, page: Page) -> bool:
+    """As in "tank 3 was sitting at 8 ft, took it to 5"."""
+    told = page.claims_in(mention.at + 1, page.until(mention.at, limit, SENTENCE))
+    return len(told) == 2 and told[0].at - mention.at < 5 and shows_a_run(among(told, *GAUGES))
+
+
+def _is_ruled_out(mention: Claim, page: Page) -> bool:
+    words = page.tokens[mention.at : page.until(mention.at, mention.at + 5, CLAUSE)]
+    return any(
+        "standing" in token.cues and token.text in ("not", "wasn't", "weren't", "filling") for token in words
+    )
 
 
 def shows_a_run(claims: list[Claim]) -> bool:
@@ -76,6 +93,9 @@ def is_an_aside(mention: Claim, last_reading: int, page: Page) -> bool:
         return True
     if page.says(start, end, "other_day") or page.says(start, max(end, mention.at + 6), "standing"):
         return True
+    if page.says(mention.at, end, "same"):
+        # "Tank 3 too, same numbers."
+        return False
     words = [token for token in page.tokens[mention.at + 1 : end] if token.text.isalpha() and not token.value]
     has_words = sum(token.cues.isdisjoint(("tank", "number", "size")) for token in words) > 1
     has_its_own_entry = mention.at - start < 2 and not page.says(start, end, "sold", "haul")

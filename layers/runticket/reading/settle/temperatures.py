@@ -145,7 +145,7 @@ def _open_and_close(temperatures: list[Claim], follows: dict[Claim, str], gauges
             gauge.field for gauge in gauges
         ] == [OPENING, CLOSING, CLOSING]
         return is_corrected and (follows[first], follows[second]) == (OPENING, CLOSING)
-    is_each_labelled = first.cue("temp") < 0.3 and second.cue("temp") < 0.3
+    is_each_labelled = first.cue("temp") < 0.3 and second.cue("temp") < 0.3 and first.cue("off") > 0.3
     side_by_side = (
         is_each_labelled and first.line == second.line and gauges[0].line == gauges[1].line == first.line - 1
     )
