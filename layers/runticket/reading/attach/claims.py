@@ -22,6 +22,7 @@ from runticket.reading.grammar.scanner import Scanner
 
 # What each thing that lies between a cue and its value adds to the cue's cost.
 _STEP = {"cue": 0.25, "filler": 0.1, "word": 0.8, "slash": 0.3, "value": 0.4}
+_STEP_AFTER = _STEP | {"colon": 0.1, "cell": 0.6}
 _WORD_STEP = {"in": 0.1, "at": 0.1, "to": 0.1, "and": 1.0, "then": 1.0, "but": 1.5, "that's": 0.5}
 _BREAK = {"colon": 0.1, "comma": 0.9, "cell": 2.0, "stop": 2.6, "line": 2.6}
 _BREAK_AFTER_THE_LABEL = {"cell": 0.0, "colon": 0.0, "comma": 0.5, "line": 1.0, "stop": 1.6}
@@ -127,6 +128,8 @@ def _is_a_subject(tokens: list[Token], at: int) -> bool:
 
 
 def _leads_a_number(tokens: list[Token], at: int) -> bool:
+    if at + 2 >= len(tokens) or tokens[at + 1].sort in ("line", "cell", "stop"):
+        return False
     following = [token for token in tokens[at + 1 : at + 4] if token.sort != "comma"]
     return (
         len(following) > 1
@@ -184,7 +187,7 @@ def _leading(tokens: list[Token], at: int, layout: Layout) -> list[tuple[float, 
         if is_boxed and token.sort == "word" and token.line == line:
             has_own_label = True
         if token.sort in _BREAK:
-            pause = max(pause, _break_cost(token, passed_a_word))
+            pause = max(pause, (_BREAK if passed_a_word else _BREAK_AFTER_THE_LABEL)[token.sort])
             continue
         cost, pause, passed_a_word = cost + pause, 0.0, passed_a_word or token.sort != "slash"
         if cost > _FURTHEST:
@@ -205,12 +208,6 @@ def _is_boxed(tokens: list[Token], at: int) -> bool:
     return ends_the_line and tokens[at - 1].sort == "cell" and tokens[at].text.isdigit()
 
 
-def _break_cost(token: Token, inside_the_label: bool) -> float:
-    if inside_the_label:
-        return _BREAK[token.sort]
-    return _BREAK_AFTER_THE_LABEL[token.sort]
-
-
 def _trailing(tokens: list[Token], at: int, value: Value) -> list[tuple[float, int]]:
     """The cues after a value, within its clause."""
     found: list[tuple[float, int]] = []
@@ -228,7 +225,7 @@ def _trailing(tokens: list[Token], at: int, value: Value) -> list[tuple[float, i
             break
         if token.sort == "cue" and "leading" not in token.cues:
             found.append((cost, place))
-        cost += _WORD_STEP.get(token.text) or {"colon": 0.1, "cell": 0.6}.get(token.sort) or _STEP[token.sort]
+        cost += _WORD_STEP.get(token.text) or _STEP_AFTER[token.sort]
     return found[:1] if value.form == "tank" else found
 
 

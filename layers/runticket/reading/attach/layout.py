@@ -30,7 +30,7 @@ class Cell:
 
     @property
     def has_cues(self) -> bool:
-        return any(token.sort == "cue" for token in self.tokens)
+        return "cue" in [token.sort for token in self.tokens]
 
 
 @dataclass(slots=True)

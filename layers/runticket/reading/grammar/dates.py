@@ -61,14 +61,15 @@ _TIME = re.compile(
 def find_dates(sheet: Sheet, tank_numbers: Container[str]) -> None:
     sheet.find_at_digits(_NUMERIC, _numeric)
     if _ANY_MONTH.search(sheet.rest):
-        day_first = sheet.matches_at_digits(_DAY_FIRST)
+        day_first = sheet.matches_at(sheet.digits, _DAY_FIRST)
         sheet.take([value for match in day_first if match["year"] and (value := _date(match))])
         if day_first:
             sheet.find_at_digits(_MILITARY, _date)
         sheet.find(_MONTH_FIRST, _date)
         if day_first:
             sheet.find_at_digits(_DAY_FIRST, _date)
-    sheet.find_at_digits(_YEAR_APART, _date)
+    if " 20" in sheet.rest:
+        sheet.find_at_digits(_YEAR_APART, _date)
     if "·20" in sheet.rest:
         sheet.find_at_digits(_SPOKEN, _date)
     if "da" in sheet.rest and _PARTS_LEGEND.search(sheet.rest):

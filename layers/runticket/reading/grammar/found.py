@@ -54,6 +54,9 @@ class Value:
         return len(self.text) == 4 and self.text.isdigit()
 
 
+Read = Callable[[re.Match[str]], Value | None]
+
+
 class Sheet:
     """Grammars run in order of certainty, and each takes its matches out of the text."""
 
@@ -61,19 +64,22 @@ class Sheet:
         self.text = text
         self.rest = lower
         self.values: list[Value] = []
-        self._digits = [digits.start() for digits in _DIGITS.finditer(lower)]
+        self.digits = [digits.start() for digits in _DIGITS.finditer(lower)]
 
-    def find(self, pattern: re.Pattern[str], read: Callable[[re.Match[str]], Value | None]) -> None:
+    def find(self, pattern: re.Pattern[str], read: Read) -> None:
         self.take([value for match in pattern.finditer(self.rest) if (value := read(match))])
 
-    def find_at_digits(self, pattern: re.Pattern[str], read: Callable[[re.Match[str]], Value | None]) -> None:
-        if matches := self.matches_at_digits(pattern):
+    def find_at_digits(self, pattern: re.Pattern[str], read: Read) -> None:
+        self.find_at(self.digits, pattern, read)
+
+    def find_at(self, starts: Iterable[int], pattern: re.Pattern[str], read: Read) -> None:
+        if matches := self.matches_at(starts, pattern):
             self.take([value for match in matches if (value := read(match))])
 
-    def matches_at_digits(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
-        """For a pattern that starts with a digit. Trying it there alone is quicker than a search."""
+    def matches_at(self, starts: Iterable[int], pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        """Trying a pattern only where it can start is quicker than a search."""
         rest, match_at, matches, end = self.rest, pattern.match, [], 0
-        for at in self._digits:
+        for at in starts:
             if at >= end and (match := match_at(rest, at)):
                 matches.append(match)
                 end = match.end()
@@ -85,10 +91,11 @@ class Sheet:
             self.hide([(value.start, value.end) for value in values])
 
     def hide(self, spans: Iterable[tuple[int, int]]) -> None:
-        pieces, done = [], 0
+        rest, pieces, done = self.rest, [], 0
         for start, end in spans:
-            pieces += [self.rest[done : max(done, start)], TAKEN * (end - max(done, start))]
+            kept = rest[done:start]
+            pieces += [kept, TAKEN * (end - done - len(kept))]
             done = end
         if pieces:
-            rest = self.rest = "".join(pieces) + self.rest[done:]
-            self._digits = [at for at in self._digits if rest[at] != TAKEN]
+            rest = self.rest = "".join(pieces) + rest[done:]
+            self.digits = [at for at in self.digits if rest[at] != TAKEN]

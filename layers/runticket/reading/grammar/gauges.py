@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from runticket.reading.grammar.found import ALONE, GAP, Form, Sheet, Value
 
@@ -86,7 +87,8 @@ def find_bare_gauges(sheet: Sheet) -> None:
     if len(sheet.values) > before and FINER.search(sheet.rest):
         for value in sheet.values[before:]:
             value.flaw = "may not be in quarter-inches"
-    sheet.find_at_digits(_INCHES_BY_DIGIT, lambda match: _gauge(match, "inches"))
+    if "·" in sheet.rest:
+        sheet.find_at_digits(_INCHES_BY_DIGIT, lambda match: _gauge(match, "inches"))
     sheet.find_at_digits(_SPACED, lambda match: _gauge(match, "pair"))
     sheet.find_at_digits(_PAIR, _pair)
     sheet.find_at_digits(_INCHES_ONLY, _inches_only)
@@ -100,13 +102,14 @@ def total_inches(feet: Decimal | None, inches: Decimal) -> tuple[str, str | None
     return f"{total:.2f}", "is not a whole number of quarter-inches" if total * 4 % 1 else None
 
 
+@lru_cache(maxsize=256)
 def fraction(text: str | None) -> Decimal:
     above, _, below = (text or "0/1").partition("/")
     return Decimal(above) / Decimal(below)
 
 
 def _digits(said: str) -> str:
-    return re.sub(r"[ ·-]", "", said)
+    return said.replace(" ", "").replace("·", "").replace("-", "")
 
 
 def _gauge(match: re.Match[str], form: Form) -> Value:

@@ -15,6 +15,7 @@ _UNITS: dict[Form, str] = {
     "fahrenheit": r"(?:(?:°|deg(?:rees?)?\.?) ?)?(?:f\b(?![/-]\w)|fahrenheit)",
     "degrees": r"°|deg(?:rees?|s)?\b|grados\b",
 }
+_FORMS: dict[str | None, Form] = {form: form for form in _UNITS}
 _NUMBER = re.compile(
     r"(?=[-.\d])(?:(?<![\w/.])(?<!\d:)|(?<=\d/)|(?<=[a-z°%][/.])|(?<=\x00/))(?=[-.\d])"
     r"(?P<minus>(?<![^\s:=(|])-(?=\.?\d))?"
@@ -28,8 +29,8 @@ _NUMBER = re.compile(
     r"|(?<=[\d.]\d)(?=bbl|api|psi|ba?r|bls|bo\b|grav|gr\b|mi\b|min|bs|obs)|(?![a-z\d]))"
 )
 _NO_SEDIMENT = re.compile(
-    r"(?<!heat )\b(?:traces?(?! of (?!bs|b\.|sed|water|s&))|trce|trc|tr"
-    r"(?!\w|\.\w| ?#? ?\d| (?!bs|seal)[a-z])|nil)\b"
+    r"tr(?<!\wtr)(?<!heat tr)(?:aces?(?! of (?!bs|b\.|sed|water|s&))|ce?"
+    r"|(?!\w|\.\w| ?#? ?\d| (?!bs|seal)[a-z]))\b|nil(?<!\wnil)\b"
 )
 _SEDIMENT_FOLLOWS = re.compile(r" (?:on the |of )?(?:b ?s|grind|shake)")
 _BELOW_ZERO = re.compile(r"(?:minus|negative) ·?\Z")
@@ -41,13 +42,12 @@ _RANGE_OR_GAP = re.compile(
 
 def find_numbers(sheet: Sheet) -> None:
     sheet.take([value for match in _NUMBER.finditer(sheet.rest) for value in _numbers(match)])
-    if "tr" in sheet.rest or "nil" in sheet.rest:
-        sheet.find(_NO_SEDIMENT, lambda match: Value("percent", "0", *match.span()))
+    sheet.find(_NO_SEDIMENT, lambda match: Value("percent", "0", *match.span()))
 
 
 def _numbers(match: re.Match[str]) -> list[Value]:
-    groups = re.findall(r"\d+", match["groups"] or "")
-    form: Form = next((form for form in _UNITS if match[form]), "number")
+    groups = re.findall(r"\d+", match["groups"]) if match["groups"] else []
+    form = _FORMS.get(match.lastgroup, "number")
     digits = match["digits"] or "0"
     values = []
     start = match.start()
@@ -75,7 +75,8 @@ def _numbers(match: re.Match[str]) -> list[Value]:
     elif len(groups) == 1 and int(groups[0]) > 20 and len(digits) == 1:
         # "thirty-six five" is how a gravity is said.
         digits = f".{digits}"
-    digits = digits.replace(",", "" if re.search(r",\d{3}", digits) else ".")
+    if "," in digits:
+        digits = digits.replace(",", "" if re.search(r",\d{3}", digits) else ".")
     text = "".join(groups) + digits
     if added := match["alone"] or match["fraction"]:
         text = str(Decimal(text) + fraction(added))

@@ -15,10 +15,15 @@ from runticket.reading.vocabulary import Vocabulary
 from runticket.ticket.names import Names
 
 # These hold no value and no label.
+_EXTENSION = re.compile(r"\.(?:jpe?g|png|pdf|heic|tiff?|csv|xlsx?|txt|wav|m4a|mp3)\b")
+_ADDRESS = re.compile(
+    r"(?=\S)(?<![\w.+-])(?:[\w.+-]{1,64}+@[a-z][\w-]{1,63}\.[a-z.]{2,40}|https?://\S{1,200}"
+    rf"|[\w-]{{1,60}}+{_EXTENSION.pattern})"
+)
+_MAY_BE_MAIL = re.compile(r"@[a-z]")
 _NOISE = re.compile(
-    r"(?=\S)(?<![\w.+-])(?:[\w.+-]{1,64}+@[a-z][\w-]{1,63}\.[a-z.]{2,40}|https?://\S{1,200}"  # addresses
-    r"|[\w-]{1,60}+\.(?:jpe?g|png|pdf|heic|tiff?|csv|xlsx?|txt|wav|m4a|mp3)\b"  # file names
-    r"|(?:1-)?(?:\(\d{3}\) ?|\d{3}[-. ])\d{3}[-. ]\d{4}\b"  # phone numbers
+    r"(?=[\d(#$lpstuv])(?<![\w.+-])"
+    r"(?:(?:1-)?(?:\(\d{3}\) ?|\d{3}[-. ])\d{3}[-. ]\d{4}\b"  # phone numbers
     r"|(?<![^\n])\(\d/\d\)(?= [a-z])"  # the parts of a long text message
     r"|un ?1267\b|v\d+(?:\.\d+){1,3}|\$ ?[\d,.]{1,12}|units?(?== ?[a-z%°])"
     r"|(?:tank |page |stop |load )?\(?\d\d? of \d\d?\b(?! ?%| percent|\.\d)"  # "tank 1 of 2"
@@ -61,6 +66,8 @@ class Scanner:
     def scan(self, text: str) -> Scan:
         plain = Plain(text, self.vocabulary)
         sheet = Sheet(plain.text, plain.lower)
+        if "://" in sheet.rest or _MAY_BE_MAIL.search(sheet.rest) or _EXTENSION.search(sheet.rest):
+            sheet.hide(address.span() for address in _ADDRESS.finditer(sheet.rest))
         sheet.hide(noise.span() for noise in _NOISE.finditer(sheet.rest))
         find_dates(sheet, self.known.tails)
         labels = _figures_in_labels(sheet.rest)

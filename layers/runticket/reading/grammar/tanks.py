@@ -11,7 +11,7 @@ _TANK = r"(?:[t7][ao4][nmu] ?(?:k|h|lc|[l|]<)|ta nk|tnk|t[ .-]?k|tango kilo|tanq
 _NUMBER = r"(?:n[o0]\b\.?|nu(?:m|rn)ber|num\b|nbr|id\b|ref\b|name\b|#)"
 _ENDS = r"""(?![\w/"%°]|'(?!s\b)|[.:,]\d|-\d| ?(?:°|%|deg|f\b|ft\b|bbl|barrel|percent))"""
 _AFTER_TANK = re.compile(
-    rf"(?=[t7])(?<![a-z]){_TANK}\.?(?P<marked> ?{_NUMBER})?[ :=|#\"-]{{0,40}}(?:is |was )?+"
+    rf"(?<![a-z]){_TANK}\.?(?P<marked> ?{_NUMBER})?[ :=|#\"-]{{0,40}}(?:is |was )?+"
     rf"(?P<hash>(?:#|{_NUMBER}) ?)?·?"
     rf"(?!t[ .-]?k\b|tango kilo)(?P<ref>(?:t ?-? ?·?)?(?:0[ -]·)?\d{{1,3}}|[a-z]{{1,10}})(?!&){_ENDS}"
     rf"(?! of ·?\d| tanks?\b(?! t| was| is| at|\W*\d)| ·\d(?![\d.]))"
@@ -48,7 +48,7 @@ _LEADS_TO_A_TANK = re.compile(
     rf"(?:^|\n|\||  |\b(?:of|from|off|on|for|the|then|pulled|loaded|hauled|did|was|and)|{TAKEN}"
     rf"(?: battery| unit| lease| btry)?|[.;])[ ,*:/-]{{0,4}}\Z"
 )
-_ANY_TANK = re.compile(_TANK)
+_ANY_TANK = re.compile(rf"[t7](?<=(?={_TANK}).)")
 _A_TEMPERATURE_BEFORE = re.compile(r"temp[a-z]*\W{1,3}(?:(?:in|of) (?:the )?)?\Z")
 _HIGHEST_TANK_NUMBER = 19
 
@@ -82,10 +82,10 @@ def find_tanks_by_number(sheet: Sheet, known: KnownNames) -> None:
 
 def find_short_tanks(sheet: Sheet, known: KnownNames, vocabulary: Vocabulary) -> None:
     short = _ShortTanks(sheet, known, vocabulary)
-    if _ANY_TANK.search(sheet.rest):
-        sheet.find(_AFTER_TANK, short.after_tank)
-        sheet.find(_CODED, short.coded)
-        sheet.find(_ON_THE_NEXT_LINE, lambda match: short.if_listed(short.after_tank(match)))
+    if words := [word.start() for word in _ANY_TANK.finditer(sheet.rest)]:
+        sheet.find_at(words, _AFTER_TANK, short.after_tank)
+        sheet.find_at(words, _CODED, short.coded)
+        sheet.find_at(words, _ON_THE_NEXT_LINE, lambda match: short.if_listed(short.after_tank(match)))
         sheet.find(_BEFORE_TANK, short.before_tank)
     sheet.find(_LETTERED, short.lettered)
     sheet.find(_NUMBERED, short.alone)

@@ -30,6 +30,7 @@ _LABELLED_BY = {
     "percent": ("bsw",),
     "barrels": ("barrels", "gross"),
 }
+_NO_GAUGES = READINGS - GAUGES
 _NUMBER_WORDS = {"point", "half", "10th", "tenths", "hundredth", "hundredths", "hundred", "quarter"}
 # Above the first cost a bare whole number is no rival, and above the second nothing is believed.
 _FAINT, _WEAK = 1.9, 5.5
@@ -122,7 +123,7 @@ class Chooser:
         if self._is_a_call_sign(claim):
             return "keeps recurring with no label, as a truck's call sign does"
         following = self._page.tokens[claim.at + 1 : claim.at + 3]
-        if claim.field in READINGS - GAUGES and any(
+        if claim.field in _NO_GAUGES and any(
             token.text in _NUMBER_WORDS and not token.value for token in following
         ):
             return "is followed by a number word that may belong to it"

@@ -60,7 +60,7 @@ def _captioned(page: Page, cue: str, needs_a_mark: bool) -> Iterator[Claim]:
     for above, cell in page.layout.captions:
         if _is_only(above.tokens, cue) and not (cell.has_cues and cue != "lease"):
             yield from _name_at(cell.tokens[0], page, cue)
-    for at, token in enumerate(tokens[:-2]):
+    for at, token in enumerate(tokens[:-2] if cue in page.cues else ()):
         if cue in token.cues and token.line not in page.layout.headers:
             marked = tokens[at + 1].sort in ("colon", "cell")
             starts_its_cell = at == 0 or tokens[at - 1].sort in ("line", "cell")

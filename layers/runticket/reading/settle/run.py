@@ -148,7 +148,7 @@ def _kind(run: Run, tokens: list[Token], page: Page, doubts: Doubts, index: int)
 def _stated(tokens: list[Token], cue: str, page: Page) -> Token | None:
     """The words that say so, unless they stand by an empty box or after a "not"."""
     text = page.plain.lower
-    for token in tokens:
+    for token in tokens if cue in page.cues else ():
         if cue in token.cues and _TICKED.match(text, token.end):
             return token
         if cue not in token.cues or _UNTICKED_BEFORE.search(text, max(0, token.start - 14), token.start):

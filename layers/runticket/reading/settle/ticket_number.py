@@ -20,6 +20,7 @@ _GOES_ON = re.compile(r" {2,6}·\d[ -]·\d")
 _EMPTY_LABEL = re.compile(r"(?:^|  )(?:ticket|tkt)(?: no\.?| number| #)? {0,40}:(?: {4}| *$)", re.M)
 _JOINED_BEFORE = re.compile(r"(?<![\w.])([A-Z\d]{1,6})[/._]\Z")
 _JOINED_AFTER = re.compile(r"[/._]([A-Z\d]{1,6})\b")
+_ISO_DATE = re.compile(r"\d{4}-[01]\d-[0-3]\d")
 _YEAR = re.compile(r"19\d\d|20[0-3]\d")
 _PHONE = re.compile(r"\d{3}-\d{4}|555\d{4}|\d{10}|20[23]\d[01]\d[0-3]\d")
 
@@ -184,7 +185,7 @@ def _has_an_empty_box(page: Page) -> bool:
 def _rank(claim: Claim, page: Page, scanner: Scanner) -> int | None:
     """How well the ticket shows that this is its number. Dispatch's numbers, if any, give the shape."""
     value = claim.value
-    if value.form not in ("code", "number") or re.fullmatch(r"\d{4}-[01]\d-[0-3]\d", value.text):
+    if value.form not in ("code", "number") or _ISO_DATE.fullmatch(value.text):
         return None
     fits = scanner.tickets.written(value.text) is not None
     may_fit = fits or not scanner.tickets.lengths

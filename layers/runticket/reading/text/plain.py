@@ -12,6 +12,7 @@ from runticket.reading.vocabulary import Vocabulary
 _COMPOSED = re.compile(r"[¼-¾⅛-⅞ﬀ-ﬆ℉℃№À-ÖØ-öø-ÿ¹²³₂₄]")
 # OCR and thumbs drop the space between a label and its value.
 _GLUED = re.compile(r"(?<![\w-])[A-Za-z&]{3,24}+(?=\.?\d\d|\d['\"-]|\d\.\d)")
+_MAY_BE_GLUED = re.compile(r"[0-9](?<=[A-Za-z&]{3}.)")
 _PARTED_FRACTION = re.compile(r"(?<=\b[0-3]) {1,2}/(?=4\b)")
 _BOXED = re.compile(r"\[ {0,4}([\d./]{1,7}(?: \d/\d|st|nd|rd|th)?|[A-Z][a-z]{2,8}) {0,4}\]( ?/4\b)?")
 _ENTITY = re.compile(r"&(amp|deg|nbsp|quot|apos|#39|[nm]dash|middot|frac14|frac12|frac34);")
@@ -28,8 +29,9 @@ _ENTITIES = {
 }
 _WRAPPED = re.compile(f" {{0,8}}{WRAP} {{0,80}}")
 _RULE_IN_A_VALUE = re.compile(
-    r"(?i)(?<=\d)_{1,20} {0,3}(?=f(?:t|eet)|in|q|deg|%|/4)|(?:(?<=ft)|(?<=feet)|(?<=\bin))\.? {0,6}_{1,20}"
-    r"(?=\d)|(?<=[^\s_]) __?(?=[^\s_])|(?<=[^\s_])__? (?=[a-z])"
+    r"(?i)(?=[. ]{0,7}+_)(?:(?<=\d)_{1,20} {0,3}(?=f(?:t|eet)|in|q|deg|%|/4)"
+    r"|(?:(?<=ft)|(?<=feet)|(?<=\bin))\.? {0,6}_{1,20}(?=\d)"
+    r"|(?<=[^\s_]) __?(?=[^\s_])|(?<=[^\s_])__? (?=[a-z]))"
 )
 # A spreadsheet library may save ticket 7730001 as 7730001.0.
 _ID_AS_A_FLOAT = re.compile(r"(?<![^|\s])(\d{4,12})\.0(?![^|\s])")
@@ -39,7 +41,7 @@ _BRACKETED_PART = re.compile(r"\((\d\d?)\)(?= ?(?:ft|feet|in\b|inches|/4))")
 _AS_IN = re.compile(r"(?<=\b[A-Za-z]),? as\s{1,9}in\s{1,9}[A-Za-z]{2,12}")
 # Each pattern is tried only on a text that holds its hint.
 _REWRITES = (
-    ("/4", _PARTED_FRACTION, "/"),
+    (" /4", _PARTED_FRACTION, "/"),
     (WRAP, _WRAPPED, " "),
     (".0", _ID_AS_A_FLOAT, r"\1"),
     ("(", _BRACKETED_PART, r"\1"),
@@ -124,6 +126,6 @@ def _respellings(text: str, vocabulary: Vocabulary) -> Iterator[Edit]:
     for found in _LETTER_SPACED.finditer(text) if _MAY_BE_SPACED.search(text) else ():
         if vocabulary.is_label(word := found[0].replace(" ", "")) and word.lower() in vocabulary.known:
             yield found.start(), found.end(), word
-    for found in _GLUED.finditer(text):
+    for found in _GLUED.finditer(text) if _MAY_BE_GLUED.search(text) else ():
         if vocabulary.is_label(found[0]) and text[found.end()] != ".":
             yield found.start(), found.end(), found[0] + " "

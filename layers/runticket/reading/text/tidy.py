@@ -25,6 +25,7 @@ _LOOKALIKES = {
 _PLAIN = {ord(odd): plain for plain, odds in _LOOKALIKES.items() for odd in odds}
 _PLAIN |= {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F) if wide not in _PLAIN}
 
+_ODD = re.compile(r"[^\n -^`-~][^\n -^`-~]*")
 _QUOTE_MARKS = re.compile(r"^ {0,3}(?:>[> ]*|<{1,2} )", re.M)
 _DECORATION = re.compile(
     r"(?=[-.…<=+*#:~\[]| \.)"
@@ -60,7 +61,7 @@ _SPEAKER = re.compile(
 )
 _MAIL_HEADERS = {"From:", "To:", "Cc:", "Sent:", "Subject:"}
 _ITEM = re.compile(r"(?<![^\s|])[(\[]?(\d{1,2})[.)\]](?= {1,3}[A-Za-z])")
-_LETTERED_ITEM = re.compile(r"\d(?<!\S\d)(?<!\S \d)[a-k][.)]?(?= [A-Z])")
+_LETTERED_ITEM = re.compile(r"[0-9][a-k](?<!\S..)(?<!\S ..)[.)]?(?= [A-Z])")
 _LOG_NUMBER = re.compile(r"^#0\d{2,4}(?= \d\d:?\d\d)", re.M)
 _FIRST_ITEM = re.compile(r"^[ |]*[(\[]?(\d{1,2})[.)\]] {1,3}[A-Za-z]", re.M)
 _NEW_THOUGHT = re.compile(r" *(?:$|[-*] |[\w&/. ]{1,25}:(?!\d)|\[?\d\d?:\d\d|(?!202)[0-2]\d[0-5]\d [A-Z])")
@@ -71,11 +72,10 @@ _SHORTEST_WRAPPED_LINE = 34
 
 
 def tidy(text: str, is_label: Callable[[str], bool]) -> str:
-    lines = text.replace("\r\n", " \n").replace("\r", "\n").split("\n")
-    lines = [
-        _MISREAD_LETTER.sub("l", line) if 0 < line.count("|") + ("!" in line) < 3 else line for line in lines
-    ]
-    text = _QUOTE_MARKS.sub(_blank, "\n".join(lines).translate(_PLAIN))
+    text = _with_letters_mended(text.replace("\r\n", " \n").replace("\r", "\n"))
+    text = _ODD.sub(lambda odd: odd[0].translate(_PLAIN), text)
+    if ">" in text or "< " in text:
+        text = _QUOTE_MARKS.sub(_blank, text)
     text = _without_speakers("\n".join(_unquoted(_delimited(text.split("\n")))), is_label)
     text = _DECORATION.sub(_blank, _UNTICKED.sub(_blank, _without_markup(text)))
     return _unwrapped(_without_item_numbers(text))
@@ -90,6 +90,16 @@ def cells(line: str, mark: str) -> list[str]:
         found.append(cell[0])
         at = cell.end() + 1
     return found
+
+
+def _with_letters_mended(text: str) -> str:
+    """OCR takes an l for a bar or an exclamation mark. A line with many bars is a table's."""
+    if "|" not in text and "!" not in text:
+        return text
+    return "\n".join(
+        _MISREAD_LETTER.sub("l", line) if 0 < line.count("|") + ("!" in line) < 3 else line
+        for line in text.split("\n")
+    )
 
 
 def _without_markup(text: str) -> str:
@@ -112,6 +122,8 @@ def _delimited(lines: list[str]) -> list[str]:
     """Rewrites the rows of an export with bars between their cells."""
     mark, width = "", 0
     for index, line in enumerate(lines):
+        if "," not in line and ";" not in line and "|" not in line:
+            continue
         if not (mark and _is_row(line, mark, width)):
             following = next((later for later in lines[index + 1 : index + 3] if later.strip()), "")
             if not (found := _separator(line, following)):
