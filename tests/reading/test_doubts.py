@@ -135,3 +135,74 @@ def test_quarters_under_a_strange_label_are_not_quietly_dropped(label):
 def test_inches_beside_both_gauges_are_not_taken_for_what_the_tank_held():
     reading = read(gauges="Open 12 in, also 4.5\nClose 3 in, also 2.25")
     assert {code for code, _ in doubts(reading)} - {"second_opinion"}
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Took 20 bbl from tank 1 to fill out the load",
+        "Also ran tank 3, numbers to follow",
+        "Tank 1 topped me off.",
+        "Hauled tank 3 on this ticket also",
+    ],
+)
+def test_a_second_tank_that_oil_left_is_not_passed_over(remark):
+    assert ("unclear_tank", "tank_id") in doubts(read(remark=remark))
+
+
+def heading(number="55120", date="10/3/2026", lease="Sand Creek 4", tank="2"):
+    return read(heading=f"Ticket {number}, {date}, {lease}, tank {tank}")
+
+
+@pytest.mark.parametrize(
+    "number", ["55120 R1", "55120 - 2", "55120 (A)", "55120 REV 1", "26 - 55120", "RMTX 55120"]
+)
+def test_a_ticket_number_with_a_part_that_stands_apart(number):
+    assert doubts(heading(number=number)) == [("unclear_value", "ticket_no")]
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        "10/3/20 26",
+        "1 1/3/2026",
+        "2026-10-1 3",
+        "1 3 Oct 2026",
+        "2026-10-04T02:15:00Z",
+        "10/4/2026 02:15 UTC",
+    ],
+)
+def test_a_date_with_a_space_in_it_or_early_in_utc(date):
+    assert doubts(heading(date=date)) == [("unclear_value", "haul_date")]
+
+
+@pytest.mark.parametrize(
+    "date", ["2026-10-03T00:00:00Z", "2026-10-03T15:20:00Z", "2026-10-03T02:15:00-06:00", "10/3/2026 02:15"]
+)
+def test_a_stamp_that_leaves_no_doubt_of_the_day(date):
+    reading = heading(date=date)
+    assert (reading.value("haul_date"), doubts(reading)) == ("2026-10-03", [])
+
+
+@pytest.mark.parametrize(
+    "lease", ["Sand Creek 4 East", "North Sand Creek 4", "Sand Creek 4 A", "Sand Creek Deep 4"]
+)
+def test_a_sister_lease_matters_only_to_a_short_tank_name(lease):
+    assert doubts(heading(lease=lease)) == [("unclear_value", "lease_id")]
+    assert doubts(heading(lease=lease, tank="SC4-2")) == []
+
+
+@pytest.mark.parametrize("seals", ["Seal A10418 for A10417", "Seals A20001, A10417 (on, off)"])
+def test_seals_that_only_their_order_tells_apart_may_be_backwards(seals):
+    assert doubts(read(seals=seals)) == [("unclear_value", "seal_on")]
+
+
+def test_labelled_seals_may_count_down():
+    assert doubts(read(seals="Seal off A10418 seal on A10417")) == []
+
+
+@pytest.mark.parametrize(
+    "barrels", ["Gross l83.4 bbl", "Gross 1B3.4 bbl", "Gross 183.A bbl", "Month to date 912.5 bbl"]
+)
+def test_barrels_that_are_smudged_or_not_this_loads(barrels):
+    assert ("unclear_value", "driver_bbl") in doubts(read(barrels=barrels))

@@ -1,8 +1,10 @@
 """Whole tickets in other layouts."""
 
+import json
+
 import pytest
 
-from tests.reading.tickets import FIRST, READER, SECOND, figures, read
+from tests.reading.tickets import FIRST, READER, SECOND, doubts, figures, read
 
 
 @pytest.mark.parametrize(
@@ -300,3 +302,23 @@ def test_the_sent_lines_of_a_long_chain_are_no_haul_dates():
         remark=f"\n{chain}",
     )
     assert (reading.value("haul_date"), reading.doubts) == ("2026-10-03", ())
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_objects_that_give_each_value_before_its_kind(indent):
+    def listed(name, *pairs):
+        return json.dumps({name: [{"value": value, "type": kind} for value, kind in pairs]}, indent=indent)
+
+    reading = read(
+        gauges=listed("gauges", ("3-2-1", "closing"), ("12-4-2", "opening")),
+        tests=listed("temps", (68, "sample"), (70, "tank")) + "\ngravity 36.5, BS&W 0.2",
+        seals=listed("seals", ("A10418", "on"), ("A10417", "off")),
+    )
+    assert (figures(reading), doubts(reading)) == ([FIRST], [])
+
+
+def test_xml_elements_that_give_each_value_before_its_kind():
+    reading = read(
+        tests='<temp value="68" type="sample"/><temp value="70" type="tank"/>\ngravity 36.5, bsw 0.2'
+    )
+    assert (figures(reading), doubts(reading)) == ([FIRST], [])

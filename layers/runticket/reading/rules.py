@@ -10,7 +10,7 @@ from runticket.reading.opinion.scorer import Scorer, shipped
 from runticket.reading.settle import heading
 from runticket.reading.settle.choice import Chooser
 from runticket.reading.settle.corrections import Corrections
-from runticket.reading.settle.damage import doubt_gaps, doubt_repeated_lines
+from runticket.reading.settle.damage import doubt_gaps, doubt_repeated_lines, doubt_smudged_barrels
 from runticket.reading.settle.doubts import Doubts
 from runticket.reading.settle.haul_date import settle_haul_date
 from runticket.reading.settle.leftovers import Leftovers
@@ -106,6 +106,7 @@ class RulesReader:
         doubt_twins(runs, doubts)
         doubt_a_cancelled_ticket(page, doubts)
         doubt_gaps(page, doubts)
+        doubt_smudged_barrels(page, doubts)
         names = {tank.name: "tank_id" for tank in tanks if tank.name}
         doubt_repeated_lines(page, chooser.chosen | names, doubts)
         # It has learnt only tank runs, and would only repeat a doubt that is already raised.

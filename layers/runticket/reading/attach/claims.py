@@ -12,6 +12,7 @@ from runticket.reading.attach.context import TRAILING, UNKNOWN, Context
 from runticket.reading.attach.labels import is_one_label
 from runticket.reading.attach.layout import Layout
 from runticket.reading.attach.meaning import meaning_of
+from runticket.reading.attach.objects import read_objects
 from runticket.reading.attach.page import Claim, Page
 from runticket.reading.attach.sections import read_sections
 from runticket.reading.attach.split_gauges import join_split_gauges
@@ -68,6 +69,7 @@ def read_page(text: str, scanner: Scanner) -> Page:
     layout = read_layout(tokens, scan.plain, scanner.seals)
     tokens = join_split_gauges(tokens, layout)
     read_sections(layout)
+    read_objects(tokens, scan.plain, layout)
     paths = [_Path(0.0, 0, UNKNOWN, None, None)]
     for at, token in enumerate(tokens):
         if token.value:

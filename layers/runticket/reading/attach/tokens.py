@@ -159,15 +159,19 @@ def _rejoined(tokens: list[Token], text: str, vocabulary: Vocabulary) -> list[To
             word = last.text + token.text
             if token.text in ("ing", "lng") and word not in known:
                 word = vocabulary.spell(text[last.start : last.end] + "ing")[0]
-            if word in known and len(word) > 3 and not _stand_alone(last.text, token.text, known):
+            elif word not in known and (written := text[last.start : token.end].replace(" ", "")) in known:
+                # A half may have been mended into another word, as the "ening" of "Op ening" is.
+                word = written
+            if word in known and len(word) > 3 and not _stand_alone(last, token, text, known):
                 last.text, last.end = word, token.end
                 continue
         joined.append(token)
     return joined
 
 
-def _stand_alone(first: str, second: str, known: set[str]) -> bool:
-    return first in known and second in known and len(second) > 1 and second != "lng"
+def _stand_alone(first: Token, second: Token, text: str, known: set[str]) -> bool:
+    written = text[second.start : second.end]
+    return first.text in known and written in known and len(written) > 1 and written != "lng"
 
 
 def _phrases(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:

@@ -29,7 +29,7 @@ _NUMBER = re.compile(
     r"|(?<=[\d.]\d)(?=bbl|api|psi|ba?r|bls|bo\b|grav|gr\b|mi\b|min|bs|obs)|(?![a-z\d]))"
 )
 _NO_SEDIMENT = re.compile(
-    r"tr(?<!\wtr)(?<!heat tr)(?:aces?(?! of (?!bs|b\.|sed|water|s&))|ce?"
+    r"tr(?<!\wtr)(?<!heat tr)(?:aces?(?! of (?!b ?s|b\.|sed|water|s&))|ce?"
     r"|(?!\w|\.\w| ?#? ?\d| (?!bs|seal)[a-z]))\b|nil(?<!\wnil)\b"
 )
 _SEDIMENT_FOLLOWS = re.compile(r" (?:on the |of )?(?:b ?s|grind|shake)")

@@ -37,7 +37,7 @@ _QUARTER_COLUMN = re.compile(
 )
 _BASE_TEMPERATURE = re.compile(
     r"(?:gr[a-z]{0,5}|api|gty|gvty|c[o0]rr[a-z]*|bbls?|barrels|volume|^ {0,8}(?=@|at))\.?[ (,]{0,3}"
-    r"(?P<at>(?:@|at|to) ?)?·?(?P<figure>60)(?: ?(?:°|deg[a-z]*))?(?P<unit> ?f\b)?"
+    r"(?P<at>(?:@|at|t[o0]) ?)?·?(?P<figure>60)(?: ?(?:°|deg[a-z]*))?(?P<unit> ?f\b)?"
     r"(?=(?P<value>[ ):=|,\n]{1,30}(?:is |was |of )?·?[1-9]\d+\.\d)|\)|  | ?\||\.? ?$|\. )",
     re.M,
 )

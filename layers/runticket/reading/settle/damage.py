@@ -12,6 +12,10 @@ from runticket.reading.settle.doubts import Doubts
 _GAP = re.compile(r" (?:(?<=[a-z,] )(?:[,.](?! {0,3}\.)(?!\S)| (?:at|and) (?=[a-zA-Z]))|(?<= was )$)", re.M)
 _NEEDS_A_FIGURE = ("gauge", "open", "close", "temp", "oil", "tank", "gravity", "sample", "bsw", "haul", "at")
 _MOST_GAPS = 3
+# A decimal figure in which OCR put a letter for a digit: "l83.4", "1B3.4", "183.A".
+_LETTER_FOR_A_DIGIT = re.compile(
+    r"\.(?:(?<=\b[lI]\d\d\.)\d|(?<=\b\d[lIOSBZ]\d\.)\d|(?<=\b\d\d[lIOSBZ]\.)\d|(?<=\b\d{3}\.)[lIOSBZA]\d?\b)"
+)
 _LINE = re.compile(r"[^\r\n]+")
 _DIGITS = re.compile(r"\d+")
 
@@ -35,6 +39,15 @@ def _wants_a_figure(at: int, page: Page) -> bool:
         return page.tokens[at - 1].value is not None
     start = page.until(at, at - 5, (*CLAUSE, "value")) + 1
     return page.says(start, at + 1, *_NEEDS_A_FIGURE)
+
+
+def doubt_smudged_barrels(page: Page, doubts: Doubts) -> None:
+    """The barrels are optional, so they alone could be lost to such damage with no doubt."""
+    for found in _LETTER_FOR_A_DIGIT.finditer(page.plain.text):
+        at = page.token_before(found.start())
+        if page.says(*page.around(at, 4, ("line",)), "barrels", "gross"):
+            quote = page.plain.quote(found.start() - 3, found.end())
+            doubts.add("unclear_value", "driver_bbl", f"The barrels “{quote}” have a letter for a digit.")
 
 
 def doubt_repeated_lines(page: Page, chosen: dict[Claim, str], doubts: Doubts) -> None:

@@ -9,11 +9,14 @@ from runticket.reading.attach.page import CLAUSE, LINE, Claim, Page
 from runticket.reading.grammar.gauges import total_inches
 
 _TALLEST_FEET, _SMALLEST_LOAD, _LARGEST_LOAD = 30, 5, 1500
-_FRIGID = 15
+_FRIGID, _SEALS_IN_A_BOOK = 15, 50
 _LEAST_SEDIMENT = Decimal("0.01")
 _OTHER_SCALES = frozenset({"fraction", "frac", "tenths", "10ths", "ratio"})
 _BOUND = re.compile(r"(?:>=?|\b(?:over|above|under|below) ·?)\Z")
 _BACKWARD_LEGEND = re.compile(r" ?\((?:sample|obs|close|closing|end|on|new) ?/")
+_NEW_SEAL_FIRST = re.compile(
+    r"[ ,(]{1,3}(?:(?:in that order,? )?(?:on|new)(?:,| and) (?:off|old)|new (?:one )?first)"
+)
 _GOES_ON = re.compile(r" and ·\d/\d| ?\+ ?\.?\d")
 _SIDES = frozenset({"open", "close"})
 _BREAKS = (*CLAUSE, "cell", "value")
@@ -37,8 +40,20 @@ def mark_flaws(claims: dict[str, list[Claim]], page: Page, is_meter: bool) -> No
         for claim in claims[field]
         if _BACKWARD_LEGEND.match(page.plain.lower, claim.value.end)
     ]
+    flaws += [(claim, _flaw_of_new_seal(claim, claims["seal_off"], page)) for claim in claims["seal_on"]]
     for claim, flaw in flaws:
         claim.value.flaw = claim.value.flaw or flaw
+
+
+def _flaw_of_new_seal(claim: Claim, old: list[Claim], page: Page) -> str | None:
+    """A book of seals is used upwards, so two that only their order tells apart should not count down."""
+    if _NEW_SEAL_FIRST.match(page.plain.lower, claim.value.end):
+        return "is followed by a legend that gives another order"
+    if len(old) != 1 or min(claim.cue("on", "close", "to"), old[0].cue("off", "open", "from")) < 4:
+        return None
+    first, second = (re.sub(r"\D", "", each.value.text) for each in (old[0], claim))
+    counts_down = first and second and 0 < int(first) - int(second) < _SEALS_IN_A_BOOK
+    return "may be the old seal, since it is numbered just below the other" if counts_down else None
 
 
 def _flaw_of_temperature(claim: Claim, claims: dict[str, list[Claim]], page: Page) -> str | None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
+from runticket.reading.attach.context import UNKNOWN
 from runticket.reading.attach.page import Claim, Page
 from runticket.reading.grammar.dates import unpacked
 from runticket.reading.settle.choice import Chooser
@@ -56,7 +57,13 @@ _ANOTHER_DAY_FOLLOWS = re.compile(
     r",? (?:(?:sorry|no|i mean),? (?:the ·?\d\d?[a-z]{2}\b|\d\d?/\d\d?(?![\d/]))"
     r"|(?:hauled|loaded|pulled) (?:the )?next (?:morning|day))"
 )
+# Before 08:00 UTC it may still be the day before at the lease. Midnight is how a bare date is written.
+_EARLY_IN_UTC = re.compile(
+    r"(?:t|,? (?:at )?)(?!00:?00\D*(?:00\D*)?(?:z|utc|gmt|\+))0[0-7]:?\d\d(?::\d\d(?:\.\d{1,6})?)?"
+    r" ?(?:z\b|utc|gmt(?![-+])|\+00:?00)"
+)
 _WEEKDAY_BEFORE = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? \Z")
+_ONE_DIGIT_FIRST, _CUT_SHORT = re.compile(r"\d\D"), re.compile(r"\D(?:[0-3]|20)\Z")
 _CLAUSE_END = re.compile(r"(?<!\bno)(?<!\b[a-z])\. |[\n;]")
 _NOT_THE_HAUL = "may be the day of the message, and not of the haul"
 _MOST_DATES = 200
@@ -110,6 +117,10 @@ def _misgiving(claim: Claim, page: Page) -> str | None:
     text, value = page.plain.lower, claim.value
     if _ANOTHER_DAY_FOLLOWS.match(text, value.end):
         return "is followed by another day"
+    if _EARLY_IN_UTC.match(text, value.end):
+        return "is in UTC, at an hour when the lease may still be on the day before"
+    if _is_broken_by_a_space(claim, page):
+        return "may have a space among its digits"
     said = _WEEKDAY_BEFORE.search(text, max(0, value.start - 12), value.start)
     day = datetime.date.fromisoformat(value.text)
     if (
@@ -122,6 +133,20 @@ def _misgiving(claim: Claim, page: Page) -> str | None:
         if _WEEKDAYS[swapped.weekday()].startswith(said[1]) and swapped.weekday() != day.weekday():
             return "fits its weekday only if the day comes first"
     return None
+
+
+def _is_broken_by_a_space(claim: Claim, page: Page) -> bool:
+    """As in "1 2/3/26" and "10/3/20 26", where the loose digits have no other use."""
+    date, text = claim.value, page.plain.text
+    for other in page.claims_in(claim.at - 1, claim.at + 2):
+        loose = other.value
+        if other.cost < 1 or not loose.is_whole or other.field not in (UNKNOWN, "ticket_no"):
+            continue
+        if text[loose.end : date.start] == " " and len(loose.text) == 1:
+            return bool(_ONE_DIGIT_FIRST.match(text, date.start))
+        if text[date.end : loose.start] == " " and len(loose.text) < 3:
+            return bool(_CUT_SHORT.search(text, date.start, date.end))
+    return False
 
 
 def _is_earliest(claim: Claim, dates: list[Claim]) -> bool:

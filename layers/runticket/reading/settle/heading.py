@@ -12,6 +12,13 @@ from runticket.reading.settle.mentions import Tank
 
 _NAME = re.compile(r"[A-Z][\w.'&,-]*(?: [A-Z&\d][\w.'&-]*){0,5}")
 _ANOTHER_STOP = re.compile(r"(?:next stop|previous stop|, came from)\W{1,3}(?:is )?(?:the )?\Z")
+# Words that tell a lease from its sister: "Sand Creek 4 East" may not be the Sand Creek 4.
+_SISTER = "North|South|East|West|Upper|Lower|Little|Big|Deep"
+_SISTER_BEFORE = re.compile(rf"\b(?:{_SISTER}) \Z")
+_SISTER_AFTER = re.compile(
+    rf" (?:{_SISTER}|State|Fed|Federal|Fee|[A-H])(?: \d\d?)?(?: (?i:battery|lease|unit))?"
+    r"(?=[,;|\n]|\. |  |\Z)"
+)
 _BOUND_FOR = re.compile(
     r"\b(?:next|head(?:ed|ing)|going|on (?:my|the) way|over|past|then|dest\w*|deliver\w*|unload\w*|drop"
     r"|purchaser|connection)\b[^.\n,]{0,16}\Z"
@@ -40,8 +47,24 @@ def lease(page: Page, runs: list[Tank], scanner: Scanner, chooser: Chooser) -> C
     for value in (claim.value for claim in listed):
         if _ANOTHER_STOP.search(page.plain.lower, max(0, value.start - 20), value.start):
             value.flaw = "may be another stop of the truck's"
+    if not all(run.name and run.name.value.known for run in runs):
+        for claim in listed:
+            if _may_be_a_sister(claim, page):
+                claim.value.flaw = "has a word beside it that may make it another lease"
     written = next(_captioned(page, "lease", needs_a_mark=True), None)
     return chooser.choose("lease_id", listed or claims[:1] or ([written] if written else []))
+
+
+def _may_be_a_sister(claim: Claim, page: Page) -> bool:
+    text, value = page.plain.text, claim.value
+    before, after = (
+        any(token.value and token.value.form == "tank" for token in page.tokens[at : at + 1])
+        for at in (claim.at - 1, claim.at + 1)
+    )
+    return bool(
+        (not before and _SISTER_BEFORE.search(text, max(0, value.start - 8), value.start))
+        or (not after and _SISTER_AFTER.match(text, value.end))
+    )
 
 
 def _leads_to_a_tank(claim: Claim, page: Page) -> bool:

@@ -93,8 +93,8 @@ def is_an_aside(mention: Claim, last_reading: int, page: Page) -> bool:
         return True
     if page.says(start, end, "other_day") or page.says(start, max(end, mention.at + 6), "standing"):
         return True
-    if page.says(mention.at, end, "same"):
-        # "Tank 3 too, same numbers."
+    if page.says(mention.at, end, "same") or page.says(start, end, "drawn"):
+        # "Tank 3 too, same numbers", or "topped off out of tank 3".
         return False
     words = [token for token in page.tokens[mention.at + 1 : end] if token.text.isalpha() and not token.value]
     has_words = sum(token.cues.isdisjoint(("tank", "number", "size")) for token in words) > 1

@@ -21,6 +21,11 @@ _EMPTY_LABEL = re.compile(r"(?:^|  )(?:ticket|tkt)(?: no\.?| number| #)? {0,40}:
 _JOINED_BEFORE = re.compile(r"(?<![\w.])([A-Z\d]{1,6})[/._]\Z")
 _JOINED_AFTER = re.compile(r"[/._]([A-Z\d]{1,6})\b")
 _ISO_DATE = re.compile(r"\d{4}-[01]\d-[0-3]\d")
+# A letter, a revision or a book's number that stands just apart from the number, and ends its entry.
+_APART_AFTER = re.compile(r" (?:- ?[A-Z\d]{1,2}|\(?[A-Z]\d?\)?|(?i:rev)\.? ?\w)(?=[,;|\n]|  | ?\Z)")
+_APART_BEFORE = re.compile(
+    r"(?i:ticket|tkt|no|number|#)\W{1,3}(?:\d{1,4} - |(?P<letters>[B-DF-HJ-NP-TV-XZ]{4,5}) )\Z"
+)
 _YEAR = re.compile(r"19\d\d|20[0-3]\d")
 _PHONE = re.compile(r"\d{3}-\d{4}|555\d{4}|\d{10}|20[23]\d[01]\d[0-3]\d")
 
@@ -143,7 +148,7 @@ def _misgiving(claim: Claim, rank: int, page: Page, scanner: Scanner) -> str | N
         has_a_loose_dash
         or is_cut_short
         or (len(value.text) < 4 and value.is_whole)
-        or (not value.known and _is_beside_a_loose_number(claim, page))
+        or (not value.known and (_is_beside_a_loose_number(claim, page) or _goes_on(claim, page, scanner)))
     ):
         return "may be only a part of it"
     is_said_in_parts = _MAY_HIDE_A_DASH.fullmatch(page.plain.text, value.start, value.end) or (
@@ -154,6 +159,15 @@ def _misgiving(claim: Claim, rank: int, page: Page, scanner: Scanner) -> str | N
         if is_said_in_parts and value.is_whole and not scanner.tickets.lengths
         else None
     )
+
+
+def _goes_on(claim: Claim, page: Page, scanner: Scanner) -> bool:
+    text, value = page.plain.text, claim.value
+    before = _APART_BEFORE.search(text, max(0, value.start - 20), value.start)
+    if before and (before["letters"] or "").lower() not in scanner.vocabulary.known:
+        return True
+    following = page.claims_in(claim.at + 1, claim.at + 3)
+    return bool(_APART_AFTER.match(text, value.end)) and not among(following, "tank_id", "lease_id")
 
 
 def _follows_a_blank(claim: Claim, page: Page) -> bool:
