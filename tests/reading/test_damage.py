@@ -57,3 +57,28 @@ def test_a_blank_opening_temperature_is_not_filled_by_the_closing_one():
 def test_another_papers_number_does_not_stand_in_for_the_tickets(number):
     reading = read(heading=f"{number}\n10/3/2026, Sand Creek 4, tank 2")
     assert reading.value("ticket_no") is None or ("unclear_value", "ticket_no") in doubts(reading)
+
+
+@pytest.mark.parametrize(
+    "gauges",
+    [
+        "Open 12' 4 1/2\", oil \nClose 3' 2 1/4\", oil 66F",
+        "Gauge before 12' 4 1/2\"\nTank temp .... \nGauge after 3' 2 1/4\"\nTank temp .... 66 F",
+        "           OPEN         CLOSE\nLEVEL      12' 4 1/2\"   3' 2 1/4\"\nOIL TEMP                66F",
+    ],
+)
+def test_a_closing_temperature_does_not_stand_in_for_a_lost_opening_one(gauges):
+    reading = read(gauges=gauges, tests="Gravity 36.5 at 68, BS&W 0.2%")
+    assert ("unclear_value", "temp_f") in doubts(reading)
+
+
+@pytest.mark.parametrize("label", ["Date of run:", "Date removed ......", "DATE HAULED"])
+def test_another_date_does_not_stand_in_for_an_empty_haul_date(label):
+    heading = f"Ticket 55120, Sand Creek 4, tank 2\n{label}"
+    assert ("unclear_value", "haul_date") in doubts(read(heading=heading, remark="RECEIVED OCT 27 2026"))
+
+
+def test_the_part_number_of_a_long_text_message_is_no_gauge():
+    first = "(1/3) 10/3/26 Sand Creek 4 ticket 55120 tank 2. open 12' 4 1/2 and then the close "
+    reading = read(heading=first, gauges="(2/3) tank temp 70, gravity 36.5 at 68 and bs&w 0.2", tests="")
+    assert reading.runs[0].value("closing_gauge_in") is None

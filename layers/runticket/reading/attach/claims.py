@@ -86,7 +86,7 @@ def _extended(
     paths: list[_Path], tokens: list[Token], at: int, value: Value, layout: Layout, scanner: Scanner
 ) -> list[_Path]:
     """The cheapest reading up to this value, for each share of the words after it that it could take."""
-    leading = [] if value in layout.settled or _is_a_subject(tokens, at) else _leading(tokens, at, layout)
+    leading = [] if value in layout.settled or is_a_subject(tokens, at) else _leading(tokens, at, layout)
     trailing = _trailing(tokens, at, value)
     placed, unit = layout.evidence.get(value, []), unit_after(tokens, at, value)
     shaped = value.form in ("code", "number") and scanner.seals.resembles(value.text)
@@ -122,7 +122,7 @@ def _extended(
     return [path for path in kept if path.cost < cheapest + 8]
 
 
-def _is_a_subject(tokens: list[Token], at: int) -> bool:
+def is_a_subject(tokens: list[Token], at: int) -> bool:
     """A value that starts its clause and is named after a verb: "A10417 is the one I cut"."""
     verb = tokens[at + 1 : at + 2]
     starts = at > 0 and tokens[at - 1].sort in ("comma", "stop") and tokens[at - 1].text != "?"

@@ -121,6 +121,12 @@ def _as_ticket(context: Context, cost: float) -> Meaning | None:
     return ("ticket_no", 0.0) if is_one and cost <= 5 and context.cost("earlier") >= cost + 0.3 else None
 
 
+def _as_serial(context: Context, cost: float) -> Meaning | None:
+    """A bare "No.", unless it is asked of a seal: "Cut seal, write number:"."""
+    is_a_seals = context.is_seal_shaped and context.value.known and context.cost("seal") < 3
+    return (SERIAL, 0.0) if cost < 1 and _is_serial(context.value) and not is_a_seals else None
+
+
 def _as_lease(context: Context, cost: float) -> Meaning | None:
     is_one = _is_serial(context.value) or (context.value.is_whole and context.cost("number") < TRAILING)
     return ("lease_id", 0.0) if is_one and cost < 1 else None
@@ -196,7 +202,7 @@ _HEADS: dict[str, tuple[float, Rule]] = {
     "lease": (0.3, _as_lease),
     "ticket": (0.0, _as_ticket),
     "load": (1.4, _labelled(SERIAL, 1.3, _is_serial)),
-    "number": (1.6, _labelled(SERIAL, 1, _is_serial)),
+    "number": (1.6, _as_serial),
     "paper": (0.0, _labelled(PAPER, 1.3, _is_serial)),
     "date": (0.0, _labelled("date", 1.5, lambda value: _PACKED_DATE.fullmatch(value.text))),
     "time": (0.0, _labelled("time", 2, lambda value: value.is_clock_like)),

@@ -12,7 +12,7 @@ _UNITS: dict[Form, str] = {
     "metric": r"(?:°|deg(?:rees?)?\.?) ?c(?:elsius)?\b|celsius|centigrade|c\b(?![ ./-]?[a-z]\b|[./-]\w)|m3\b"
     r"|m³|cubic met|[cm]m\b"
     r"|m\b(?![./&])|met(?:er|re)s\b|lit(?:er|re)s\b|kg/m",
-    "fahrenheit": r"(?:(?:°|deg(?:rees?)?\.?) ?)?(?:f\b(?![/-]\w)|fahrenheit)",
+    "fahrenheit": r"(?:(?:°|deg(?:rees?)?\.?) ?)?(?:f\b(?![/-]\w|=)|fahrenheit)",
     "degrees": r"°|deg(?:rees?|s)?\b|grados\b",
 }
 _FORMS: dict[str | None, Form] = {form: form for form in _UNITS}

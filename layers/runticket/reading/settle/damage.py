@@ -9,8 +9,13 @@ from runticket.reading.settle.choice import INCIDENTAL
 from runticket.reading.settle.doubts import Doubts
 
 # A word, and the blank where its figure should be: "the tank was .", "at 3 ft, , sealed".
-_GAP = re.compile(r" (?:(?<=[a-z,] )(?:[,.](?! {0,3}\.)(?!\S)| (?:at|and) (?=[a-zA-Z]))|(?<= was )$)", re.M)
-_NEEDS_A_FIGURE = ("gauge", "open", "close", "temp", "oil", "tank", "gravity", "sample", "bsw", "haul", "at")
+_GAP = re.compile(
+    r" (?:(?<=[a-z,] )(?:[,.](?! {0,3}\.)(?!\S)| (?:at|and) (?=[a-zA-Z])|(?<= was ) at| even\b)|(?<= was )$)",
+    re.M,
+)
+_NEEDS_A_FIGURE = (
+    *("gauge", "open", "close", "temp", "oil", "tank", "gravity", "sample", "bsw", "haul", "at", "ticket"),
+)
 _MOST_GAPS = 3
 # A decimal figure in which OCR put a letter for a digit: "l83.4", "1B3.4", "183.A".
 _LETTER_FOR_A_DIGIT = re.compile(
@@ -38,7 +43,9 @@ def _wants_a_figure(at: int, page: Page) -> bool:
     if page.tokens[at].sort == "comma":
         return page.tokens[at - 1].value is not None
     start = page.until(at, at - 5, (*CLAUSE, "value")) + 1
-    return page.says(start, at + 1, *_NEEDS_A_FIGURE)
+    return page.says(start, at + 1, *_NEEDS_A_FIGURE) or page.plain.lower.endswith(
+        "it's", 0, page.tokens[at].end
+    )
 
 
 def doubt_smudged_barrels(page: Page, doubts: Doubts) -> None:
@@ -66,8 +73,11 @@ def doubt_repeated_lines(page: Page, chosen: dict[Claim, str], doubts: Doubts) -
 
 
 def _changed_figures(source: str) -> Iterator[tuple[int, int]]:
-    """Where each pair of neighbouring lines differs, if that is in one figure alone."""
-    for one, other in pairwise(_LINE.finditer(source)):
+    """Where a line, or the first of two, differs from its repetition, if that is in one figure alone."""
+    lines = list(_LINE.finditer(source))
+    blocks = zip(lines, lines[1:], lines[2:], lines[3:], strict=False)
+    wrapped = [(one, other) for one, rest, other, again in blocks if rest[0] == again[0]]
+    for one, other in [*pairwise(lines), *wrapped]:
         if abs(len(one[0]) - len(other[0])) < 2 and _DIGITS.split(one[0]) == _DIGITS.split(other[0]):
             figures = zip(*(_DIGITS.finditer(source, *line.span()) for line in (one, other)), strict=True)
             changed = [(first.start(), second.start()) for first, second in figures if first[0] != second[0]]

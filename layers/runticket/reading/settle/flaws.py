@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from itertools import pairwise, takewhile
 
-from runticket.reading.attach.context import CLOSING, OPENING, READINGS, TRAILING
+from runticket.reading.attach.context import CLOSING, OPENING, READINGS, TRAILING, nearest
 from runticket.reading.attach.page import CLAUSE, LINE, Claim, Page
 from runticket.reading.grammar.gauges import total_inches
 
@@ -95,7 +95,17 @@ def _is_told_closing_first(claim: Claim, page: Page) -> bool:
 
 def _is_the_closings(claim: Claim, opening: Claim, closing: Claim, page: Page) -> bool:
     """Whether the opening gauge has an empty place where the closing gauge has this temperature."""
-    if claim.cue("close") < min(2, claim.cue("open")) and _names_an_opening_temperature(claim, page):
+    line = page.around(claim.at, 8, LINE)
+    is_sided = claim.cue("close") < min(2, claim.cue("open")) or (
+        page.says(*line, "close") and not page.says(*line, "open")
+    )
+    if is_sided and _names_an_opening_temperature(claim, page):
+        return True
+    column = nearest(page.layout.evidence.get(claim.value, []), ("close",))
+    if opening.line == closing.line == claim.line - 1 and column < min(1, claim.cue("open")):
+        # It stands right under the closing gauge.
+        return True
+    if 0 < claim.at - closing.at < 9 and _has_an_empty_twin(claim, opening, page):
         return True
     between = page.claims_in(closing.at + 1, claim.at)
     if not opening.at < closing.at < claim.at < closing.at + 9 or any(
@@ -121,6 +131,18 @@ def _is_the_closings(claim: Claim, opening: Claim, closing: Claim, page: Page) -
     )
     is_in_its_column = sum(token.text == "temp" or token.sort == "cell" for token in before) > 3
     return is_on_its_row or (is_in_its_column and not starts_its_row)
+
+
+def _has_an_empty_twin(claim: Claim, opening: Claim, page: Page) -> bool:
+    """Whether its label stands again after the opening gauge, with no figure."""
+    labels = {each.text for each in page.tokens[claim.at - 3 : claim.at] if each.cues & {"temp", "oil"}}
+    after = [
+        each for each in page.tokens[opening.at + 1 : opening.at + 8] if each.sort not in ("colon", "cell")
+    ]
+    return any(
+        label.text in labels and (then.sort == "line" or "bottoms" in then.cues)
+        for label, then in pairwise(takewhile(lambda each: each.value is None, after))
+    )
 
 
 def _names_an_opening_temperature(claim: Claim, page: Page) -> bool:

@@ -51,7 +51,7 @@ _OF_A_HAUL = re.compile(
 _HAULING = re.compile(r"\b(?:haul(?!er)|load|pull|pick|ticket)")
 _OF_SOMETHING_ELSE = re.compile(
     r"\b(?:will|next|until|till|back|due|since|tomorrow|gauge|stock|rain\w*|snow\w*|storm\w*|wind|hail|down"
-    r"|same as|than|like|made|produc\w*)\b|'ll"
+    r"|post today|same as|than|like|made|produc\w*)\b|'ll"
 )
 _ANOTHER_DAY_FOLLOWS = re.compile(
     r",? (?:(?:sorry|no|i mean),? (?:the ·?\d\d?[a-z]{2}\b|\d\d?/\d\d?(?![\d/]))"
@@ -96,7 +96,10 @@ def settle_haul_date(page: Page, chooser: Chooser, doubts: Doubts) -> Reading | 
     if chosen is None:
         return _day_of_a_message(sent, page, chooser, doubts) if sent else None
     is_unlabelled = chosen.cue("date", "haul", "ticket") > 2
-    if (is_unlabelled and _has_an_empty_date_box(page)) or (not hauled and _has_an_empty_haul_date(page)):
+    is_a_stamp = chosen.cue("sent") < min(1, chosen.cue("date", "haul"))
+    if ((is_unlabelled or is_a_stamp) and _has_an_empty_date_box(page)) or (
+        (is_a_stamp or not hauled) and _has_an_empty_haul_date(page)
+    ):
         doubts.unclear("haul_date", chosen, _NOT_THE_HAUL)
     if why := _misgiving(chosen, page):
         doubts.unclear("haul_date", chosen, why)
@@ -156,13 +159,18 @@ def _is_earliest(claim: Claim, dates: list[Claim]) -> bool:
 
 def _has_an_empty_date_box(page: Page) -> bool:
     dated = {claim.line for claim in page.claims if claim.field == "date"}
-    for token, following in pairwise(page.tokens if "date" in page.cues else ()):
-        if (
-            "date" in token.cues
-            and following.sort in ("colon", "cell")
-            and dated.isdisjoint(range(token.line - 2, token.line + 3))
-        ):
-            return True
+    for at, token in enumerate(page.tokens if "date" in page.cues else ()):
+        if "date" in token.cues and dated.isdisjoint(range(token.line - 2, token.line + 3)):
+            # The label may go on: "Date of run:".
+            goes_on = {"filler", "haul", "off"} if token.text == "date" else set()
+            rest = (each for each in page.tokens[at + 1 : at + 4] if not each.cues & goes_on)
+            marks = (
+                ("colon", "cell", "line")
+                if goes_on and page.says(at + 1, at + 2, *goes_on)
+                else ("colon", "cell")
+            )
+            if (mark := next(rest, None)) and mark.sort in marks:
+                return True
     return False
 
 

@@ -1,5 +1,6 @@
 """Doubts a reading that the rules were content with, where the learned scorer firmly disagrees."""
 
+from runticket.reading.attach.claims import is_a_subject
 from runticket.reading.attach.context import GAUGES, OTHER, TRAILING
 from runticket.reading.attach.page import Claim, Page
 from runticket.reading.opinion.features import View
@@ -43,7 +44,8 @@ class SecondOpinion:
         """The scorer distrusts whatever is rare, but a rare value beside its own label is still good."""
         field = chosen[claim]
         is_boxed = claim.cost < TRAILING and len(self._page.layout.lines[claim.line].values) == 1
-        if field not in MEANINGS or is_boxed:
+        # It would judge the subject of a clause by the words of the clause before.
+        if field not in MEANINGS or is_boxed or is_a_subject(self._page.tokens, claim.at):
             return None
         rival = likeliest(scores := self._scores(claim))
         if rival == field or chance(scores, field) >= _UNLIKELY:

@@ -17,7 +17,9 @@ _MAY_HIDE_A_DASH = re.compile(
 # A number this long is usually printed in groups, which speech does not show.
 _LONG_NUMBER = 9
 _GOES_ON = re.compile(r" {2,6}·\d[ -]·\d")
-_EMPTY_LABEL = re.compile(r"(?:^|  )(?:ticket|tkt)(?: no\.?| number| #)? {0,40}:(?: {4}| *$)", re.M)
+_EMPTY_LABEL = re.compile(
+    r"(?:^|  )(?:run )?(?:ticket|tkt)(?: no\.?| number| #)? {0,40}[:=](?: {4}| *$)", re.M
+)
 _JOINED_BEFORE = re.compile(r"(?<![\w.])([A-Z\d]{1,6})[/._]\Z")
 _JOINED_AFTER = re.compile(r"[/._]([A-Z\d]{1,6})\b")
 _ISO_DATE = re.compile(r"\d{4}-[01]\d-[0-3]\d")

@@ -12,6 +12,7 @@ _LONGEST_SHARED_TEXT = 8_000
 _TOTAL = re.compile(r"(?i)\W*(?:(?:grand|sub) ?)?totals?\b")
 _DATE = re.compile(r"\d/\d\d?/\d\d|\b20\d\d\b")
 _FIGURE = re.compile(r"\d+")
+_MEASUREMENT = re.compile(r"\d{1,3}\.\d\d? ?%?")
 _WORD = re.compile(r"[A-Za-z]+")
 
 
@@ -62,7 +63,7 @@ def _keys_by_cell(lines: list[str], page: Page, number: Claim) -> dict[int, str]
             return {
                 index: found[column].upper().removesuffix(".0")
                 for index, found in rows
-                if _is_a_row(found, column, written)
+                if _is_a_row(found, column, written) and not _is_of_another_table(found, column, len(row))
             }
     return {}
 
@@ -76,6 +77,11 @@ def _is_a_row(row: list[str], column: int, number: str) -> bool:
     return len(row) > column and (
         figures > 3 or (figures > 0 and len(row[column]) == len(number) and bool(_FIGURE.search(row[column])))
     )
+
+
+def _is_of_another_table(row: list[str], column: int, width: int) -> bool:
+    """As a table of tests below the gauges is, with a gravity where the ticket number stood."""
+    return len(row) != width and bool(_MEASUREMENT.fullmatch(row[column]))
 
 
 def _grouped(lines: list[str], keys: dict[int, str]) -> list[str] | None:

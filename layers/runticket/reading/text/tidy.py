@@ -64,7 +64,9 @@ _ITEM = re.compile(r"(?<![^\s|])[(\[]?(\d{1,2})[.)\]](?= {1,3}[A-Za-z])")
 _LETTERED_ITEM = re.compile(r"[0-9][a-k](?<!\S..)(?<!\S ..)[.)]?(?= [A-Z])")
 _LOG_NUMBER = re.compile(r"^#0\d{2,4}(?= \d\d:?\d\d)", re.M)
 _FIRST_ITEM = re.compile(r"^[ |]*[(\[]?(\d{1,2})[.)\]] {1,3}[A-Za-z]", re.M)
-_NEW_THOUGHT = re.compile(r" *(?:$|[-*] |[\w&/. ]{1,25}:(?!\d)|\[?\d\d?:\d\d|(?!202)[0-2]\d[0-5]\d [A-Z])")
+_NEW_THOUGHT = re.compile(
+    r" *(?:$|[-*] |\(\d/\d\) |[\w&/. ]{1,25}:(?!\d)|\[?\d\d?:\d\d|(?!202)[0-2]\d[0-5]\d [A-Z])"
+)
 _IN_COLUMNS = re.compile(r"[^.!?]  |\|")
 _SMALL_WORD = re.compile(r"\b(?:the|and|was|at|of|that|with|from|which|said|being|on|a)\b")
 _PROSE = re.compile(r"(?i)\b(?:the|and|was|at|is|to|it|a|for|with|i|he|she|we|one|two|four|five|six|zero)\b")
