@@ -2,6 +2,7 @@
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+import runticket.reading.rules  # noqa: F401 - loaded at start-up, and not on the first ticket's time
 from functions.events import each_message, job_of, passed_on
 from functions.names import MAX_RECEIVES, Metric
 from functions.telemetry import Event, observed, report, reported

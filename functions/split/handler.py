@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+import runticket.reading.rules  # noqa: F401 - loaded at start-up, and not on the first ticket's time
 from functions.telemetry import Event, logger, observed
 from runticket.wiring.aws import lambda_home
 

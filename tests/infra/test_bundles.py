@@ -30,6 +30,8 @@ def test_a_handler_imports_from_its_bundle_and_loads_no_image_library(name):
     loaded = alone(name, "print(*sys.modules)").split()
 
     assert PICTURES.isdisjoint(loaded)
+    if not name.startswith("eval_"):
+        assert ("runticket.reading.rules" in loaded) == (name in ("split", "parse"))
 
 
 def test_a_bundle_names_only_what_the_package_depends_on():

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from datetime import datetime
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from runticket import intake
 from runticket.ledger import keys
@@ -12,8 +12,10 @@ from runticket.ledger.uploads import Delivery, Receipt, Upload
 from runticket.pipeline.archive import Archive
 from runticket.pipeline.jobs import Job
 from runticket.ports import Files
-from runticket.reading.rules import RulesReader
 from runticket.ticket.parts import Part
+
+if TYPE_CHECKING:
+    from runticket.reading.rules import RulesReader
 
 # One byte past the limit is enough for intake to refuse the file.
 READ_LIMIT = intake.MAX_FILE_BYTES + 1
@@ -34,7 +36,7 @@ class Splitter:
         files: Files,
         inbox: Inbox,
         ocr: intake.Ocr | None,
-        rules_for: Callable[[str], RulesReader],
+        rules_for: Callable[[str], "RulesReader"],
     ) -> None:
         self._ledger = ledger
         self._archive = Archive(files)

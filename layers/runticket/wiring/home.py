@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from runticket.clock import Clock
 from runticket.intake import Ocr
@@ -25,11 +26,12 @@ from runticket.pipeline.splitting import Inbox, Splitter
 from runticket.ports import Files, ReviewQueue
 from runticket.reading.model.calls import CallLog
 from runticket.reading.model.provider import Provider
-from runticket.reading.modes import build_reader
-from runticket.reading.rules import RulesReader
 from runticket.settings import Settings
 from runticket.ticket.names import Names
 from runticket.ticket.readings import Reader
+
+if TYPE_CHECKING:
+    from runticket.reading.rules import RulesReader
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,11 +138,16 @@ class Home(ABC):
         return Recovery(self.ledger, self.recorder, self.workflow, self.inbox, self.patience)
 
     @cached_property
-    def _rules_for(self) -> Callable[[str], RulesReader]:
+    def _rules_for(self) -> Callable[[str], "RulesReader"]:
         """One reader a snapshot, so that the text that it scanned to split is not scanned again to parse."""
+        # Its grammars take a fifth of a cold start, and most functions read nothing.
+        from runticket.reading.rules import RulesReader
+
         return lru_cache(maxsize=2)(lambda snapshot: RulesReader(self._names(snapshot)))
 
     def _reader_for(self, snapshot: str) -> Reader:
+        from runticket.reading.modes import build_reader
+
         rules = self._rules_for(snapshot)
         if self.settings.mode == "rules":
             return rules
