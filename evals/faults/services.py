@@ -84,6 +84,10 @@ class LaggingStore:
         self.committed.append(changes)
         self._behind.append([replace(change, expect=None) for change in changes if change.action != "check"])
 
+    def catch_up(self) -> None:
+        while self._behind:
+            self._replica.write(self._behind.popleft())
+
     def _source(self, span: Span) -> Store:
         if not (span.index and self.lagging):
             return self._store

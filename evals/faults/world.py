@@ -66,7 +66,9 @@ class World:
         self.home.publish(self.home.files, prefix)
 
     def sweep(self) -> None:
+        """An hour on, by when the indexes have caught up."""
         self.clock.now += timedelta(hours=1)
+        self.store.catch_up()
         self.home.recovery.sweep()
 
     def close_a_month(self) -> None:
@@ -112,6 +114,8 @@ class World:
         early = chance.randint(0, len(others) // 2)
         overlapping: list[Actor] = [*others[:early], partial(self.publish, "late/")]
         overlapping += [self.sweep] * chance.choice([1, 1, 6])
+        # A sweep may also fall due at once, with the indexes still behind.
+        overlapping += [self.home.recovery.sweep] * chance.choice([0, 1, 2])
         for other in overlapping:
             actors.insert(chance.randint(len(actors) // 3, len(actors)), other)
         actors += others[early:]

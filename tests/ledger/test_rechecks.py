@@ -1,5 +1,7 @@
 import json
 from contextlib import closing
+from dataclasses import replace
+from datetime import timedelta
 from unittest.mock import Mock
 
 import pytest
@@ -7,6 +9,7 @@ import pytest
 from runticket.adapters.folder import FolderFiles
 from runticket.errors import BadTableError
 from runticket.ledger import derivation
+from runticket.ledger.paging import Page
 from runticket.ledger.rechecks import drift, recheck_open
 from runticket.ledger.scheduled import unticketed
 from runticket.wiring.local import LocalHome
@@ -66,6 +69,19 @@ def test_a_recheck_that_runs_out_of_time_is_finished_later(home, tmp_path):
     home.publish(FolderFiles(write_operator(tmp_path / "new")), has_time=lambda: False)
     assert statuses(home) == [(1, "ACCEPTED")]
     assert (recheck_open(home.ledger), recheck_open(home.ledger)) == (1, 0)
+
+
+def test_a_sweep_just_after_new_data_is_not_the_last_since_the_list_may_lag(home, tmp_path, monkeypatch):
+    send(home, ticket())
+    home.publish(FolderFiles(write_operator(tmp_path / "new")), has_time=lambda: False)
+    recovery = replace(home.recovery, patience=timedelta(minutes=15))
+    with monkeypatch.context() as lagging:
+        lagging.setattr(home.ledger.lists, "tickets", lambda *_: Page([], None))
+        recovery.sweep()
+    assert statuses(home) == [(1, "ACCEPTED")]
+    home.clock.advance(minutes=15)
+    assert recovery.sweep()["tickets rechecked"] == 1
+    assert home.operator.in_force().recheck_from is None
 
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
 
+from runticket.clock import stamp
 from runticket.ledger.ledger import Ledger
 from runticket.ledger.lists import OPEN, RecordFilter, TicketFilter
 from runticket.ledger.paging import Page
@@ -23,14 +25,15 @@ class Drift:
 
 
 def recheck_open(
-    ledger: Ledger, has_time: Callable[[], bool] = lambda: True, *, last_pass: bool = True
+    ledger: Ledger, has_time: Callable[[], bool] = lambda: True, *, lag: timedelta = timedelta(0)
 ) -> int:
     """Rechecks open tickets if a new snapshot calls for it, and returns how many changed.
 
-    The list lags, so a pass made just after publishing is not the last: the next sweep makes another.
+    The list may be as much as `lag` behind, so a pass made sooner than that after publishing is not the last.
     """
     in_force = ledger.operator.in_force()
     cursor, changed = in_force.recheck_from, 0
+    last_pass = (in_force.published_at or "") <= stamp(lambda: ledger.clock() - lag)
     while cursor is not None and has_time():
         found = ledger.lists.tickets(TicketFilter(OPEN), cursor or None, 100)
         for row in found.items:

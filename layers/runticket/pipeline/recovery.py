@@ -91,7 +91,7 @@ class Recovery:
         for owed in self.ledger.owed():
             if datetime.fromisoformat(owed.since) <= settled:
                 yield "follow-ups paid", partial(self._follow_up, owed.ticket_id)
-        yield "tickets rechecked", partial(recheck_open, self.ledger, has_time)
+        yield "tickets rechecked", partial(recheck_open, self.ledger, has_time, lag=self.patience)
         for delivery in self.inbox.deliveries(None if force else now - INBOX_LOOKBACK, settled):
             yield "uploads found", partial(self._adopt, delivery)
 

@@ -180,7 +180,7 @@ class AwsHome(Home):
             published = self.publish(self.files, OPERATOR, has_time=lambda: False)
             self._operator_prefix.note_checked(listing)
             if not (self.operator_folder_changed() and has_time()):
-                return replace(published, rechecked=recheck_open(self.ledger, has_time, last_pass=False))
+                return replace(published, rechecked=recheck_open(self.ledger, has_time, lag=self.patience))
 
     def expect_operator_data(self, receipt: Receipt) -> None:
         """A ticket sent just after its tables must be read with them. It does not wait for ever."""

@@ -166,7 +166,7 @@ class Home(ABC):
         compiled = self.operator.publish(folder, prefix)
         if compiled.snapshot is None:
             return Published(compiled)
-        rechecked = recheck_open(self.ledger, has_time, last_pass=not self.patience)
+        rechecked = recheck_open(self.ledger, has_time, lag=self.patience)
         if compiled.snapshot != before:
             self.recovery.retry_failed()
         return Published(compiled, rechecked)
