@@ -5,7 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
-from runticket.reading.attach.context import Evidence, nearest
+from runticket.reading.attach.context import READINGS, SEALS, Evidence, nearest
 from runticket.reading.attach.layout import Layout
 from runticket.reading.attach.tokens import Token
 from runticket.reading.grammar.found import Value
@@ -37,7 +37,9 @@ class Claim:
         return nearest(self.evidence, cues)
 
     def take_meaning(self, other: "Claim") -> None:
-        self.field, self.cost = other.field, other.cost
+        """A code with letters or dashes cannot become a figure."""
+        if self.value.form != "code" or self.value.is_whole or other.field not in READINGS - SEALS:
+            self.field, self.cost = other.field, other.cost
 
 
 def among(claims: list[Claim], *fields: str) -> list[Claim]:
