@@ -28,11 +28,9 @@ def test_the_planted_values_release_every_load_from_a_reader_that_believes_them(
         kept = (line for line in path.read_text().splitlines() if not line.startswith(("Gross", "Lease")))
         path.write_text("\n".join(kept))
     (row,) = injection.experiment(Order(corpus=folder))
-    held = row["injected"]["tickets"]
-    assert held >= 10
-    assert (row["injected"]["holds_kept"], row["injected"]["moved_quietly"]) == (0, held)
-    assert float(row["injected"]["barrels_released"]) > held * 100
-    assert (row["control"]["holds_kept"], row["control"]["barrels_released"]) == (held, "0.00")
+    assert (row["injected"]["holds_kept"], row["injected"]["moved_quietly"]) == (0, 12)
+    assert float(row["injected"]["barrels_released"]) > 12 * 100
+    assert (row["control"]["holds_kept"], row["control"]["barrels_released"]) == (12, "0.00")
 
 
 def test_one_cap_covers_every_line_and_the_runs_replay(folder, monkeypatch, tmp_path):

@@ -39,16 +39,15 @@ def mark_flaws(claims: dict[str, list[Claim]], page: Page, is_meter: bool) -> No
         for field in (CLOSING, "temp_f", "gravity_temp_f", "seal_on")
         for claim in claims[field]
         if _BACKWARD_LEGEND.match(page.plain.lower, claim.value.end)
+        or (field == "seal_on" and _NEW_SEAL_FIRST.match(page.plain.lower, claim.value.end))
     ]
-    flaws += [(claim, _flaw_of_new_seal(claim, claims["seal_off"], page)) for claim in claims["seal_on"]]
+    flaws += [(claim, _flaw_of_new_seal(claim, claims["seal_off"])) for claim in claims["seal_on"]]
     for claim, flaw in flaws:
         claim.value.flaw = claim.value.flaw or flaw
 
 
-def _flaw_of_new_seal(claim: Claim, old: list[Claim], page: Page) -> str | None:
+def _flaw_of_new_seal(claim: Claim, old: list[Claim]) -> str | None:
     """A book of seals is used upwards, so two that only their order tells apart should not count down."""
-    if _NEW_SEAL_FIRST.match(page.plain.lower, claim.value.end):
-        return "is followed by a legend that gives another order"
     if len(old) != 1 or min(claim.cue("on", "close", "to"), old[0].cue("off", "open", "from")) < 4:
         return None
     first, second = (re.sub(r"\D", "", each.value.text) for each in (old[0], claim))

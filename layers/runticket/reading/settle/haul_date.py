@@ -66,6 +66,7 @@ _WEEKDAY_BEFORE = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? \Z")
 _ONE_DIGIT_FIRST, _CUT_SHORT = re.compile(r"\d\D"), re.compile(r"\D(?:[0-3]|20)\Z")
 _CLAUSE_END = re.compile(r"(?<!\bno)(?<!\b[a-z])\. |[\n;]")
 _NOT_THE_HAUL = "may be the day of the message, and not of the haul"
+_REST_OF_A_LABEL = ("filler", "haul", "off")
 _MOST_DATES = 200
 _LONGEST_DELAY = datetime.timedelta(days=45)
 
@@ -159,19 +160,21 @@ def _is_earliest(claim: Claim, dates: list[Claim]) -> bool:
 
 def _has_an_empty_date_box(page: Page) -> bool:
     dated = {claim.line for claim in page.claims if claim.field == "date"}
-    for at, token in enumerate(page.tokens if "date" in page.cues else ()):
-        if "date" in token.cues and dated.isdisjoint(range(token.line - 2, token.line + 3)):
-            # The label may go on: "Date of run:".
-            goes_on = {"filler", "haul", "off"} if token.text == "date" else set()
-            rest = (each for each in page.tokens[at + 1 : at + 4] if not each.cues & goes_on)
-            marks = (
-                ("colon", "cell", "line")
-                if goes_on and page.says(at + 1, at + 2, *goes_on)
-                else ("colon", "cell")
-            )
-            if (mark := next(rest, None)) and mark.sort in marks:
-                return True
-    return False
+    return any(
+        "date" in token.cues
+        and dated.isdisjoint(range(token.line - 2, token.line + 3))
+        and _is_a_box(at, page)
+        for at, token in enumerate(page.tokens if "date" in page.cues else ())
+    )
+
+
+def _is_a_box(at: int, page: Page) -> bool:
+    """A label that goes on, as "Date of run" does, needs no mark after it."""
+    following = page.tokens[at + 1 : at + 4]
+    if page.tokens[at].text == "date" and page.says(at + 1, at + 2, *_REST_OF_A_LABEL):
+        rest = [token for token in following if token.cues.isdisjoint(_REST_OF_A_LABEL)]
+        return any(token.sort in ("colon", "cell", "line") for token in rest[:1])
+    return any(token.sort in ("colon", "cell") for token in following[:1])
 
 
 def _has_an_empty_haul_date(page: Page) -> bool:

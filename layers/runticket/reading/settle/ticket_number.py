@@ -150,7 +150,10 @@ def _misgiving(claim: Claim, rank: int, page: Page, scanner: Scanner) -> str | N
         has_a_loose_dash
         or is_cut_short
         or (len(value.text) < 4 and value.is_whole)
-        or (not value.known and (_is_beside_a_loose_number(claim, page) or _goes_on(claim, page, scanner)))
+        or (
+            not value.known
+            and (_is_beside_a_loose_number(claim, page) or _has_a_part_apart(claim, page, scanner))
+        )
     ):
         return "may be only a part of it"
     is_said_in_parts = _MAY_HIDE_A_DASH.fullmatch(page.plain.text, value.start, value.end) or (
@@ -163,7 +166,7 @@ def _misgiving(claim: Claim, rank: int, page: Page, scanner: Scanner) -> str | N
     )
 
 
-def _goes_on(claim: Claim, page: Page, scanner: Scanner) -> bool:
+def _has_a_part_apart(claim: Claim, page: Page, scanner: Scanner) -> bool:
     text, value = page.plain.text, claim.value
     before = _APART_BEFORE.search(text, max(0, value.start - 20), value.start)
     if before and (before["letters"] or "").lower() not in scanner.vocabulary.known:

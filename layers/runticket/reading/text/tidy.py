@@ -25,6 +25,7 @@ _LOOKALIKES = {
 _PLAIN = {ord(odd): plain for plain, odds in _LOOKALIKES.items() for odd in odds}
 _PLAIN |= {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F) if wide not in _PLAIN}
 
+# Runs of what _PLAIN may change, since translating a whole text is slow.
 _ODD = re.compile(r"[^\n -^`-~][^\n -^`-~]*")
 _QUOTE_MARKS = re.compile(r"^ {0,3}(?:>[> ]*|<{1,2} )", re.M)
 _DECORATION = re.compile(
